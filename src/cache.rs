@@ -1,0 +1,174 @@
+//! A least-recently-used cache that is bounded in bytes and shared by all threads.
+
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use lru::LruCache;
+use parking_lot::Mutex;
+
+pub trait Weigh: Any + Send + Sync {
+    /// The bytes of memory that the value holds.
+    fn weight(&self) -> usize;
+}
+
+impl Weigh for Vec<u8> {
+    fn weight(&self) -> usize {
+        self.capacity()
+    }
+}
+
+/// Each type of value has keys of its own.
+type Key = (TypeId, u64);
+type Value = Arc<dyn Any + Send + Sync>;
+
+/// The cache's own memory for one value.
+const OVERHEAD: usize = 128;
+
+pub struct Cache {
+    capacity: usize,
+    always_kept: usize,
+    state: Mutex<State>,
+}
+
+struct State {
+    values: LruCache<Key, (Value, usize)>,
+    weight: usize,
+    /// Whoever holds one of these locks is loading that key, and leaves the value behind it.
+    loading: HashMap<Key, Arc<Mutex<Option<Value>>>>,
+}
+
+impl Cache {
+    /// The `always_kept` values used last stay whatever they weigh: one that is read in many small
+    /// parts would otherwise be loaded again for each.
+    pub fn new(capacity: usize, always_kept: usize) -> Self {
+        let state = State { values: LruCache::unbounded(), weight: 0, loading: HashMap::new() };
+        Self { capacity, always_kept, state: Mutex::new(state) }
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    pub fn weight(&self) -> usize {
+        self.state.lock().weight
+    }
+
+    /// Readers that ask for the same key at once share one call of `load`. A failure is not kept.
+    pub fn get_or_load<T: Weigh, E>(
+        &self,
+        key: u64,
+        load: impl FnOnce() -> Result<T, E>,
+    ) -> Result<Arc<T>, E> {
+        let key = (TypeId::of::<T>(), key);
+        let typed = |value: &Value| Arc::clone(value).downcast().expect("the key names the type");
+        let turn = {
+            let mut state = self.state.lock();
+            if let Some((value, _)) = state.values.get(&key) {
+                return Ok(typed(value));
+            }
+            Arc::clone(state.loading.entry(key).or_default())
+        };
+        let mut loaded = turn.lock();
+        if let Some(value) = &*loaded {
+            return Ok(typed(value));
+        }
+        let result = load().map(Arc::new);
+        let mut state = self.state.lock();
+        state.loading.remove(&key);
+        let value = result?;
+        *loaded = Some(value.clone());
+        let evicted = self.insert(&mut state, key, value.clone(), value.weight() + OVERHEAD);
+        // Freeing takes time, which the other threads need not wait for.
+        drop(state);
+        drop(evicted);
+        Ok(value)
+    }
+
+    /// Drops a value that is wrong now, or that nobody will ask for again.
+    pub fn remove<T: Weigh>(&self, key: u64) {
+        let mut state = self.state.lock();
+        let removed = state.values.pop(&(TypeId::of::<T>(), key));
+        state.weight -= removed.as_ref().map_or(0, |(_, weight)| *weight);
+        drop(state);
+    }
+
+    fn insert(&self, state: &mut State, key: Key, value: Value, weight: usize) -> Vec<Value> {
+        let mut evicted = Vec::new();
+        state.weight += weight;
+        let mut next = state.values.put(key, (value, weight));
+        loop {
+            if let Some((value, weight)) = next {
+                state.weight -= weight;
+                evicted.push(value);
+            }
+            if state.weight <= self.capacity || state.values.len() <= self.always_kept {
+                return evicted;
+            }
+            next = state.values.pop_lru().map(|(_, oldest)| oldest);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Barrier;
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use super::*;
+
+    /// Whether the value had to be loaded.
+    fn touch(cache: &Cache, key: u64, size: usize) -> bool {
+        let mut loaded = false;
+        let load = || {
+            loaded = true;
+            Ok::<_, ()>(vec![0u8; size])
+        };
+        assert_eq!(cache.get_or_load(key, load).unwrap().len(), size);
+        loaded
+    }
+
+    #[test]
+    fn evicts_the_least_recently_used_within_its_bound() {
+        let cache = Cache::new(3 * (1000 + OVERHEAD), 1);
+        for key in [1, 2, 3, 1, 4] {
+            touch(&cache, key, 1000);
+            assert!(cache.weight() <= cache.capacity());
+        }
+        assert_eq!([1, 3, 4, 2].map(|key| touch(&cache, key, 1000)), [false, false, false, true]);
+    }
+
+    #[test]
+    fn keeps_a_value_larger_than_itself_only_until_the_next() {
+        let cache = Cache::new(2000, 1);
+        assert_eq!([1, 1].map(|key| touch(&cache, key, 5000)), [true, false]);
+        touch(&cache, 2, 10);
+        assert_eq!(cache.weight(), 10 + OVERHEAD);
+    }
+
+    #[test]
+    fn loads_once_for_concurrent_readers() {
+        let (cache, loads, start) = (Cache::new(1 << 20, 1), AtomicUsize::new(0), Barrier::new(8));
+        let load = || {
+            loads.fetch_add(1, Ordering::SeqCst);
+            std::thread::sleep(std::time::Duration::from_millis(50));
+            Ok::<_, ()>(vec![7u8])
+        };
+        std::thread::scope(|scope| {
+            for _ in 0..8 {
+                scope.spawn(|| {
+                    start.wait();
+                    assert_eq!(*cache.get_or_load(1, load).unwrap(), [7]);
+                });
+            }
+        });
+        assert_eq!(loads.into_inner(), 1);
+    }
+
+    #[test]
+    fn a_failure_is_tried_again() {
+        let cache = Cache::new(1000, 1);
+        assert_eq!(cache.get_or_load::<Vec<u8>, _>(1, || Err("no")), Err("no"));
+        assert!(touch(&cache, 1, 10));
+    }
+}

@@ -1,0 +1,124 @@
+//! The `ClassFile` structure (JVMS 4.1), its fields and its methods.
+
+use super::attribute::{Attribute, Attributes, BootstrapMethod, Place};
+use super::pool::{ClassIndex, Kinds, OptionalClass, Pool, Utf8Index};
+use super::{Error, Layout, Reader, Result};
+
+pub const MAGIC: [u8; 4] = [0xca, 0xfe, 0xba, 0xbe];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Class {
+    pub minor_version: u16,
+    pub major_version: u16,
+    pub pool: Pool,
+    pub access_flags: u16,
+    pub this_class: ClassIndex,
+    pub super_class: OptionalClass,
+    pub interfaces: Vec<ClassIndex>,
+    pub fields: Vec<Member>,
+    pub methods: Vec<Member>,
+    pub attributes: Vec<Attribute>,
+    /// Bytes after the end of the class.
+    pub trailing: Vec<u8>,
+    /// The first limit for which an attribute was left undecoded.
+    pub refusal: Option<Error>,
+}
+
+layout! {
+    /// A field or a method.
+    struct Member {
+        access_flags: u16,
+        name: Utf8Index,
+        descriptor: Utf8Index,
+        attributes: Vec<Attribute>,
+    }
+}
+
+impl Class {
+    /// Fails only where the rest of the file cannot be found or named: an attribute that does not
+    /// decode is kept as raw bytes.
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
+        let mut reader = Reader::new(bytes);
+        if reader.array()? != MAGIC {
+            return Err(Error::new(0, "the magic number is not 0xCAFEBABE"));
+        }
+        let minor_version = u16::read(&mut reader)?;
+        let major_version = u16::read(&mut reader)?;
+        let pool = Pool::read(&mut reader, bytes)?;
+        reader.pool = Some(&pool);
+        reader.allows_short_code = (major_version, minor_version) < (45, 3);
+        Ok(Self {
+            minor_version,
+            major_version,
+            access_flags: Layout::read(&mut reader)?,
+            this_class: Layout::read(&mut reader)?,
+            super_class: Layout::read(&mut reader)?,
+            interfaces: Layout::read(&mut reader)?,
+            fields: Place::Field.read(&mut reader)?,
+            methods: Place::Method.read(&mut reader)?,
+            attributes: Place::Class.read(&mut reader)?,
+            trailing: reader.remaining().to_vec(),
+            refusal: reader.refusal,
+            pool,
+        })
+    }
+
+    /// Appends the class file to `out`.
+    pub fn encode(&self, out: &mut Vec<u8>) {
+        out.extend_from_slice(&MAGIC);
+        self.minor_version.write(out);
+        self.major_version.write(out);
+        self.pool.write(out);
+        self.access_flags.write(out);
+        self.this_class.write(out);
+        self.super_class.write(out);
+        self.interfaces.write(out);
+        self.fields.write(out);
+        self.methods.write(out);
+        self.attributes.write(out);
+        out.extend_from_slice(&self.trailing);
+    }
+
+    /// Hands over every pool index outside the pool itself.
+    pub fn visit(&mut self, visitor: &mut impl FnMut(&mut u16, Kinds)) {
+        self.this_class.visit(visitor);
+        self.super_class.visit(visitor);
+        self.interfaces.visit(visitor);
+        self.fields.visit(visitor);
+        self.methods.visit(visitor);
+        self.attributes.visit(visitor);
+    }
+
+    /// Hands over every table of attributes, each before the tables inside it.
+    pub fn for_each_attribute_table(&mut self, mut each: impl FnMut(&Pool, &mut Vec<Attribute>)) {
+        let members = self.fields.iter_mut().chain(&mut self.methods);
+        for table in members.map(|member| &mut member.attributes).chain([&mut self.attributes]) {
+            each(&self.pool, table);
+            for attribute in table {
+                attribute.body.for_each_inner_table(|inner| each(&self.pool, inner));
+            }
+        }
+    }
+
+    /// The length of all the text that the class refers to, counted once for each reference.
+    /// Whatever compares or parses that text takes time in proportion to this.
+    pub fn referenced_size(&mut self) -> usize {
+        let mut references = vec![0; self.pool.constants.len()];
+        self.visit(&mut |index, _| references[usize::from(*index)] += 1);
+        let sizes = (0..).map(|index: u32| self.pool.text_size(index as u16));
+        references.into_iter().zip(sizes).map(|(count, size): (usize, _)| count * size).sum()
+    }
+
+    /// The internal name, `java/util/HashMap`.
+    pub fn name(&self) -> &[u8] {
+        self.pool.name(self.this_class)
+    }
+
+    pub fn name_and_descriptor(&self, member: &Member) -> (&[u8], &[u8]) {
+        (self.pool.utf8(member.name), self.pool.utf8(member.descriptor))
+    }
+
+    pub fn bootstrap_methods(&self) -> &[BootstrapMethod] {
+        self.attributes.bootstrap_methods().map_or(&[], Vec::as_slice)
+    }
+}

@@ -1,0 +1,28 @@
+//! Bytes to model and back, after chapter 4 of the JVM specification.
+//!
+//! The model keeps everything that the exact bytes depend on, so that encoding a decoded class
+//! gives the original.
+
+#[macro_use]
+mod layout;
+
+pub mod annotation;
+pub mod attribute;
+mod class;
+pub mod code;
+pub mod descriptor;
+mod error;
+pub mod flags;
+pub mod frame;
+pub mod instruction;
+pub mod module;
+pub mod mutf8;
+pub mod opcode;
+pub mod pool;
+mod reader;
+pub mod signature;
+
+pub use class::{Class, MAGIC, Member};
+pub use error::{Error, Result};
+pub use layout::{Layout, Rest, ShortList};
+pub use reader::Reader;

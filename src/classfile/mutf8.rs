@@ -1,0 +1,49 @@
+//! Modified UTF-8 (JVMS 4.4.7), which can hold what a Rust string cannot.
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unit {
+    Char(char),
+    LoneSurrogate(u16),
+    /// A byte that starts no valid sequence.
+    Invalid(u8),
+}
+
+/// Each unit with the bytes that spell it. Overlong forms count as their character.
+pub fn units(mut bytes: &[u8]) -> impl Iterator<Item = (Unit, &[u8])> {
+    std::iter::from_fn(move || {
+        let (unit, length) = match code_unit(bytes) {
+            None => (Unit::Invalid(*bytes.first()?), 1),
+            Some((first, length)) => {
+                let (second, more) = code_unit(&bytes[length..]).unwrap_or_default();
+                match char::decode_utf16([first, second]).next()? {
+                    Ok(pair) if pair.len_utf16() == 2 => (Unit::Char(pair), length + more),
+                    Ok(single) => (Unit::Char(single), length),
+                    Err(_) => (Unit::LoneSurrogate(first), length),
+                }
+            }
+        };
+        Some((unit, bytes.split_off(..length)?))
+    })
+}
+
+/// The text, with a replacement character for each unit that is no character.
+pub fn to_string_lossy(bytes: &[u8]) -> String {
+    let character = |(unit, _)| match unit {
+        Unit::Char(character) => character,
+        _ => char::REPLACEMENT_CHARACTER,
+    };
+    units(bytes).map(character).collect()
+}
+
+/// The first UTF-16 code unit, and the number of its bytes.
+fn code_unit(bytes: &[u8]) -> Option<(u16, usize)> {
+    let low = |byte: u8| u16::from(byte & 0x3f);
+    match *bytes {
+        [a @ ..0x80, ..] => Some((a.into(), 1)),
+        [a @ 0xc0..0xe0, b @ 0x80..0xc0, ..] => Some((low(a) << 6 | low(b), 2)),
+        [a @ 0xe0..0xf0, b @ 0x80..0xc0, c @ 0x80..0xc0, ..] => {
+            Some((u16::from(a) << 12 | low(b) << 6 | low(c), 3))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,209 @@
+//! Generic signatures (JVMS 4.7.9.1). The JVM never checks them, so any may be malformed.
+
+use super::descriptor::{Element, FieldType, keyword};
+use crate::limits;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Type<'a> {
+    /// The Java keyword, `void` included.
+    Base(&'static str),
+    Variable(&'a [u8]),
+    /// The dimensions and the element type.
+    Array(usize, Box<Type<'a>>),
+    Class(ClassType<'a>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ClassType<'a> {
+    /// The type that this one is an inner class of, where the signature spells it apart.
+    pub outer: Option<Box<ClassType<'a>>>,
+    /// The internal name; the simple name if there is an `outer`.
+    pub name: &'a [u8],
+    pub arguments: Vec<Argument<'a>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Argument<'a> {
+    Any,
+    Exact(Type<'a>),
+    Extends(Type<'a>),
+    Super(Type<'a>),
+}
+
+#[derive(Clone, Debug)]
+pub struct TypeParameter<'a> {
+    pub name: &'a [u8],
+    pub bounds: Vec<Type<'a>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ClassSignature<'a> {
+    pub type_parameters: Vec<TypeParameter<'a>>,
+    pub superclass: Option<ClassType<'a>>,
+    pub interfaces: Vec<ClassType<'a>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct MethodSignature<'a> {
+    pub type_parameters: Vec<TypeParameter<'a>>,
+    pub parameters: Vec<Type<'a>>,
+    pub result: Type<'a>,
+    pub throws: Vec<Type<'a>>,
+}
+
+impl<'a> Type<'a> {
+    pub fn parse(signature: &'a [u8]) -> Option<Self> {
+        Parser::whole(signature, Parser::java_type)
+    }
+}
+
+impl<'a> From<FieldType<'a>> for Type<'a> {
+    fn from(erased: FieldType<'a>) -> Self {
+        let element = match erased.element {
+            Element::Base(keyword) => Self::Base(keyword),
+            Element::Class(name) => Self::Class(ClassType::raw(name)),
+        };
+        match erased.dimensions {
+            0 => element,
+            dimensions => Self::Array(dimensions, Box::new(element)),
+        }
+    }
+}
+
+impl<'a> ClassType<'a> {
+    pub fn raw(name: &'a [u8]) -> Self {
+        Self { outer: None, name, arguments: Vec::new() }
+    }
+
+    /// The internal name of the erasure.
+    pub fn erasure(&self) -> Vec<u8> {
+        match &self.outer {
+            Some(outer) => [&outer.erasure()[..], b"$", self.name].concat(),
+            None => self.name.to_vec(),
+        }
+    }
+}
+
+impl<'a> ClassSignature<'a> {
+    pub fn parse(signature: &'a [u8]) -> Option<Self> {
+        Parser::whole(signature, |parser| {
+            let type_parameters = parser.type_parameters()?;
+            let mut supertypes = Vec::new();
+            while parser.eat(b'L') {
+                supertypes.push(parser.class_type()?);
+            }
+            let superclass = (!supertypes.is_empty()).then(|| supertypes.remove(0))?;
+            Some(Self { type_parameters, superclass: Some(superclass), interfaces: supertypes })
+        })
+    }
+}
+
+impl<'a> MethodSignature<'a> {
+    pub fn parse(signature: &'a [u8]) -> Option<Self> {
+        Parser::whole(signature, |parser| {
+            let type_parameters = parser.type_parameters()?;
+            parser.eat(b'(').then_some(())?;
+            let parameters = parser.until(b')', Parser::java_type)?;
+            let result = parser.java_type()?;
+            let mut throws = Vec::new();
+            while parser.eat(b'^') {
+                throws.push(parser.java_type()?);
+            }
+            Some(Self { type_parameters, parameters, result, throws })
+        })
+    }
+}
+
+struct Parser<'a> {
+    rest: &'a [u8],
+    depth: usize,
+}
+
+impl<'a> Parser<'a> {
+    fn whole<T>(signature: &'a [u8], parse: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let mut parser = Self { rest: signature, depth: 0 };
+        parse(&mut parser).filter(|_| parser.rest.is_empty())
+    }
+
+    fn eat(&mut self, byte: u8) -> bool {
+        self.rest.strip_prefix(&[byte]).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn until<T>(&mut self, end: u8, item: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+        let mut items = Vec::new();
+        while !self.eat(end) {
+            items.push(item(self)?);
+        }
+        Some(items)
+    }
+
+    /// An identifier, or several with slashes between them.
+    fn name(&mut self) -> Option<&'a [u8]> {
+        let ends = |byte: &u8| matches!(byte, b'.' | b';' | b'[' | b'<' | b'>' | b':');
+        let end = self.rest.iter().position(ends).filter(|&end| end > 0)?;
+        self.rest.split_off(..end)
+    }
+
+    fn type_parameters(&mut self) -> Option<Vec<TypeParameter<'a>>> {
+        if !self.eat(b'<') {
+            return Some(Vec::new());
+        }
+        self.until(b'>', |parser| {
+            let name = parser.name()?;
+            let mut bounds = Vec::new();
+            parser.eat(b':').then_some(())?;
+            if matches!(parser.rest.first(), Some(b'L' | b'T' | b'[')) {
+                bounds.push(parser.java_type()?);
+            }
+            while parser.eat(b':') {
+                bounds.push(parser.java_type()?);
+            }
+            Some(TypeParameter { name, bounds })
+        })
+    }
+
+    fn java_type(&mut self) -> Option<Type<'a>> {
+        match *self.rest.split_off_first()? {
+            b'L' => self.class_type().map(Type::Class),
+            b'T' => self.name().filter(|_| self.eat(b';')).map(Type::Variable),
+            b'[' => {
+                let mut dimensions = 1;
+                while self.eat(b'[') {
+                    dimensions += 1;
+                }
+                Some(Type::Array(dimensions, Box::new(self.java_type()?)))
+            }
+            letter => keyword(letter).map(Type::Base),
+        }
+    }
+
+    /// What follows the `L`.
+    fn class_type(&mut self) -> Option<ClassType<'a>> {
+        let (depth, mut outer) = (self.depth, None);
+        while self.depth < limits::SIGNATURE_DEPTH {
+            self.depth += 1;
+            let name = self.name()?;
+            let arguments =
+                if self.eat(b'<') { self.until(b'>', Self::argument)? } else { Vec::new() };
+            let class = ClassType { outer, name, arguments };
+            if !self.eat(b'.') {
+                self.depth = depth;
+                return self.eat(b';').then_some(class);
+            }
+            outer = Some(Box::new(class));
+        }
+        None
+    }
+
+    fn argument(&mut self) -> Option<Argument<'a>> {
+        if self.eat(b'*') {
+            Some(Argument::Any)
+        } else if self.eat(b'+') {
+            self.java_type().map(Argument::Extends)
+        } else if self.eat(b'-') {
+            self.java_type().map(Argument::Super)
+        } else {
+            self.java_type().map(Argument::Exact)
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! The commands and their options. A test keeps `man/jarfs.1` in step with them.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
+
+use crate::transform::Strip;
+use crate::tree::{Options, SourcesOption, View};
+
+const EXAMPLES: &str = "\
+Examples:
+  jarfs mount app.jar mnt                    then ls, cat and grep -r in mnt
+  jarfs mount --changes old.jar new.jar mnt  then diff -ru mnt/old mnt/new
+  jarfs unmount mnt
+  jarfs cat $JAVA_HOME java.util.HashMap     one class, with no mount
+  jarfs export --view api app.jar api        the tree as real files
+
+See jarfs(1) for the commands, and jarfs(5) for the tree and the listing.";
+
+/// Read, search and compare compiled Java as a tree of text files
+#[derive(Parser)]
+#[command(name = "jarfs", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Mount jars, jmods, JDKs, directories or class files, read-only
+    #[command(after_help = "Example:\n  jarfs mount --sources $JAVA_HOME mnt")]
+    Mount(Mount),
+    /// Unmount, and end the server
+    Unmount {
+        /// Detach a busy mount now; the server ends with its last reader
+        #[arg(short, long)]
+        lazy: bool,
+        /// Where the tree is mounted
+        #[arg(value_hint = ValueHint::DirPath)]
+        mountpoint: PathBuf,
+    },
+    /// Print listings or files, with no mount
+    #[command(after_help = "Example:\n  jarfs cat app.jar com.example.Main META-INF/MANIFEST.MF")]
+    Cat(Cat),
+    /// Write the tree into a new or empty directory
+    #[command(after_help = "Example:\n  jarfs export --changes old.jar new.jar out")]
+    Export(Export),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct Mount {
+    #[command(flatten)]
+    pub sources: Sources,
+    /// An empty directory; it is created if it is missing
+    #[arg(value_hint = ValueHint::DirPath)]
+    pub mountpoint: PathBuf,
+    /// Stay in the foreground, and log to the terminal
+    #[arg(short, long)]
+    pub foreground: bool,
+    /// Log each request
+    #[arg(short, long)]
+    pub verbose: bool,
+    /// Let other users read the mount
+    #[arg(long)]
+    pub allow_other: bool,
+    /// Refuse to run executable resources
+    #[arg(long)]
+    pub noexec: bool,
+    /// Options as mount(8) spells them: view=diff,flat,allow_other
+    // Only for the help: `mount_helper` has turned them into the options above.
+    #[arg(short = 'o', value_name = "OPTION,...")]
+    spelled: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Export {
+    #[command(flatten)]
+    pub sources: Sources,
+    /// A new or empty directory
+    #[arg(value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub directory: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Cat {
+    #[command(flatten)]
+    pub tree: TreeOptions,
+    /// A jar, jmod, zip, JDK home, directory or class file
+    pub source: PathBuf,
+    /// A path in the tree, or a dotted class or package name [default: every class]
+    #[arg(value_name = "PATH", value_hint = ValueHint::Other)]
+    pub paths: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Sources {
+    #[command(flatten)]
+    tree: TreeOptions,
+    /// Show only what differs between two sources, OLD and NEW
+    #[arg(long)]
+    changes: bool,
+    /// Jars, jmods, zips, JDK homes, directories or class files
+    #[arg(value_name = "SOURCE", required = true)]
+    pub paths: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct TreeOptions {
+    /// What a class shows [default: full; with --changes, diff]
+    #[arg(long, overrides_with = "view")]
+    view: Option<ViewName>,
+    /// One .listing file per class, in place of its directory
+    #[arg(long)]
+    flat: bool,
+    /// Put all sources and modules in one package tree; the first wins
+    #[arg(long)]
+    merge: bool,
+    /// Show multi-release jars as Java N loads them
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    release: Option<u16>,
+    /// Drop debug tables from the text and the regenerated class
+    #[arg(long, value_name = "TABLE", value_delimiter = ',')]
+    strip: Vec<Table>,
+    /// Add byte offsets, or the constant pool
+    #[arg(long, value_name = "DETAIL", value_delimiter = ',')]
+    show: Vec<Detail>,
+    /// Attach Java sources: those beside each jar or JDK, or those in PATH
+    #[arg(long, value_name = "PATH", require_equals = true)]
+    sources: Option<Option<PathBuf>>,
+    /// The most memory for decoded classes, as in 64M or 1G
+    #[arg(long, value_name = "SIZE", default_value = "256M", value_parser = size)]
+    cache_size: usize,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ViewName {
+    /// Everything in the class file
+    Full,
+    /// For comparing versions: no noise, and no change hidden
+    Diff,
+    /// What other code can compile against
+    Api,
+    /// Regenerated class files: a class path
+    Classes,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Table {
+    Lines,
+    Locals,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Detail {
+    Offsets,
+    Pool,
+}
+
+fn size(text: &str) -> Result<usize, String> {
+    let size = parse_size::Config::new().with_binary().parse_size(text).ok();
+    size.and_then(|it| it.try_into().ok()).ok_or_else(|| "give a size such as 64M or 1G".to_owned())
+}
+
+impl TreeOptions {
+    pub fn options(&self) -> Options {
+        Options {
+            view: match self.view {
+                None | Some(ViewName::Full) => View::Full,
+                Some(ViewName::Diff) => View::Diff,
+                Some(ViewName::Api) => View::Api,
+                Some(ViewName::Classes) => View::Classes,
+            },
+            flat: self.flat,
+            changes: false,
+            merge: self.merge,
+            release: self.release,
+            strip: Strip {
+                lines: self.strip.contains(&Table::Lines),
+                locals: self.strip.contains(&Table::Locals),
+            },
+            offsets: self.show.contains(&Detail::Offsets),
+            pool: self.show.contains(&Detail::Pool),
+            sources: match &self.sources {
+                None => SourcesOption::None,
+                Some(None) => SourcesOption::Find,
+                // A server in the background has left the working directory when it opens this again.
+                Some(Some(path)) => {
+                    SourcesOption::At(std::path::absolute(path).unwrap_or_else(|_| path.clone()))
+                }
+            },
+            cache_size: self.cache_size,
+        }
+    }
+}
+
+impl Sources {
+    pub fn options(&self) -> Options {
+        let options = self.tree.options();
+        let view = if self.changes && self.tree.view.is_none() { View::Diff } else { options.view };
+        Options { view, changes: self.changes, ..options }
+    }
+}
+
+/// The whole command line, for completions and for checking the manual.
+pub fn command() -> clap::Command {
+    Arguments::command()
+}
+
+/// Exits with status 2 on a wrong call.
+pub fn parse(arguments: Vec<OsString>) -> Command {
+    let parsed = Arguments::parse_from(arguments).command;
+    if let Command::Mount(Mount { sources, .. }) | Command::Export(Export { sources, .. }) = &parsed
+        && sources.changes
+        && sources.paths.len() != 2
+    {
+        let message = "--changes takes two sources, OLD and NEW, and then the directory";
+        command().error(ErrorKind::WrongNumberOfValues, message).exit();
+    }
+    parsed
+}

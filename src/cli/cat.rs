@@ -1,0 +1,144 @@
+//! `jarfs cat`: listings and files on standard output, made in parallel and printed in order.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::fd::AsFd;
+
+use parking_lot::{Condvar, Mutex};
+
+use super::Outcome;
+use super::arguments::Cat;
+use crate::source::about;
+use crate::tree::{self, Class, ClassTree, Stat, Target, Tree};
+
+/// A worker takes about this many bytes of classes at a time. Their text fits a processor's cache.
+const BATCH_SIZE: u64 = 48 << 10;
+
+/// Standard output with no buffer, since every write is large.
+struct Output {
+    file: File,
+    outcome: Outcome,
+}
+
+impl Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.file.write_all(bytes).map_err(|error| about("standard output", error))
+    }
+
+    fn report(&mut self, fault: &str) {
+        log::error!("{}", fault.trim_end());
+        self.outcome = Outcome::Flawed;
+    }
+}
+
+pub fn run(arguments: &Cat) -> io::Result<Outcome> {
+    let tree = ClassTree::open(arguments.source.clone(), &arguments.tree.options())?;
+    let file = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+    // A larger pipe means fewer switches between us and the reader. Anything else refuses.
+    #[cfg(target_os = "linux")]
+    let _ = nix::fcntl::fcntl(&file, nix::fcntl::FcntlArg::F_SETPIPE_SZ(1 << 20));
+    let mut output = Output { file, outcome: Outcome::Whole };
+
+    let everything = [String::new()];
+    for path in if arguments.paths.is_empty() { &everything[..] } else { &arguments.paths } {
+        match tree.resolve(path) {
+            Ok(Some(Target::File(file))) => print_file(&tree, path, &file, &mut output)?,
+            Ok(Some(Target::Class(class))) => {
+                Batch::default().list(&tree, vec![Ok(class)]).print(&mut output)?
+            }
+            Ok(Some(Target::Directory(top))) => {
+                print_classes(&tree, tree.classes_below(top), &mut output)?
+            }
+            Ok(None) => output.report(&format!(
+                "{path}: no such class, package or file in {}",
+                arguments.source.display()
+            )),
+            Err(error) => output.report(&format!("{path}: {error}")),
+        }
+    }
+    // Freeing a large tree takes time that the end of the process does not.
+    std::mem::forget(tree);
+    Ok(output.outcome)
+}
+
+fn print_file(tree: &dyn Tree, path: &str, file: &Stat, output: &mut Output) -> io::Result<()> {
+    for part in tree::parts(tree, file) {
+        match part {
+            Ok(bytes) => output.write(&bytes)?,
+            Err(error) => {
+                output.report(&format!("{path}: {error}"));
+                break;
+            }
+        }
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+struct Batch {
+    text: Vec<u8>,
+    faults: Vec<String>,
+}
+
+impl Batch {
+    fn list(&mut self, tree: &ClassTree, classes: Vec<io::Result<Class>>) -> &mut Self {
+        self.text.clear();
+        for class in classes {
+            let fault = class.and_then(|class| tree.list_whole(&class, &mut self.text));
+            self.faults.extend(fault.unwrap_or_else(|error| Some(error.to_string())));
+        }
+        self
+    }
+
+    fn print(&mut self, output: &mut Output) -> io::Result<()> {
+        output.write(&self.text)?;
+        self.faults.drain(..).for_each(|fault| output.report(&fault));
+        Ok(())
+    }
+}
+
+/// Whose turn it is to print.
+struct Turn<'a> {
+    number: usize,
+    output: &'a mut Output,
+    result: io::Result<()>,
+}
+
+/// Each worker prints its own batch when its turn comes, so memory is bounded by their number.
+fn print_classes(
+    tree: &ClassTree,
+    classes: impl Iterator<Item = io::Result<Class>> + Send,
+    output: &mut Output,
+) -> io::Result<()> {
+    let queue = Mutex::new((classes.fuse(), 0..));
+    let (turn, changed) = (Mutex::new(Turn { number: 0, output, result: Ok(()) }), Condvar::new());
+    let take = || {
+        let (classes, numbers) = &mut *queue.lock();
+        let (mut batch, mut size) = (Vec::new(), 0);
+        while size < BATCH_SIZE
+            && let Some(class) = classes.next()
+        {
+            size += class.as_ref().map_or(0, Class::size).max(256);
+            batch.push(class);
+        }
+        numbers.next().filter(|_| !batch.is_empty()).map(|number| (number, batch))
+    };
+    let work = || {
+        let mut batch = Batch::default();
+        while let Some((number, classes)) = take() {
+            batch.list(tree, classes);
+            let mut turn = turn.lock();
+            changed.wait_while(&mut turn, |turn| turn.number != number && turn.result.is_ok());
+            if turn.result.is_err() {
+                return;
+            }
+            turn.result = batch.print(turn.output);
+            turn.number += 1;
+            changed.notify_all();
+        }
+    };
+    // One more than there are processors, since one is mostly waiting for its turn.
+    let workers = std::thread::available_parallelism().map_or(1, usize::from).min(16) + 1;
+    std::thread::scope(|scope| (0..workers).for_each(|_| drop(scope.spawn(work))));
+    turn.into_inner().result
+}

@@ -1,0 +1,83 @@
+//! The command line: arguments, the commands, and their messages.
+
+mod arguments;
+mod cat;
+#[cfg(feature = "fuse")]
+mod daemon;
+mod export;
+mod messages;
+#[cfg(feature = "fuse")]
+mod mount;
+mod mount_helper;
+#[cfg(feature = "fuse")]
+mod mountpoint;
+mod new_directory;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use crate::tree::{self, Setting, Tree};
+use arguments::Command;
+pub use arguments::command;
+
+/// How a command ended that did all that it could.
+#[derive(Clone, Copy, PartialEq)]
+enum Outcome {
+    Whole,
+    /// Something was reported on standard error.
+    Flawed,
+}
+
+pub fn main() -> ExitCode {
+    messages::install();
+    let command = arguments::parse(mount_helper::translate(std::env::args_os().collect()));
+    match run(command) {
+        Ok(Outcome::Whole) => ExitCode::SUCCESS,
+        Ok(Outcome::Flawed) => ExitCode::FAILURE,
+        // Whoever reads our output has seen enough.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) => {
+            log::error!("{error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(command: Command) -> io::Result<Outcome> {
+    match command {
+        #[cfg(feature = "fuse")]
+        Command::Mount(arguments) => mount::run(&arguments),
+        #[cfg(feature = "fuse")]
+        Command::Unmount { lazy, mountpoint } => {
+            mountpoint::unmount(&mountpoint, lazy).map(|()| Outcome::Whole)
+        }
+        #[cfg(not(feature = "fuse"))]
+        Command::Mount(_) | Command::Unmount { .. } => Err(io::Error::other(
+            "this jarfs was built without FUSE; use `jarfs cat` or `jarfs export`",
+        )),
+        Command::Cat(arguments) => cat::run(&arguments),
+        Command::Export(arguments) => export::run(&arguments),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut arguments::command(), "jarfs", &mut script);
+            io::stdout().write_all(&script).map(|()| Outcome::Whole)
+        }
+    }
+}
+
+fn open_tree(sources: &arguments::Sources, setting: Setting) -> io::Result<Arc<dyn Tree>> {
+    let options = sources.options();
+    let progress = messages::comparing(options.changes);
+    tree::open(&sources.paths, &options, setting, &|| progress.inc(1))
+}
+
+/// Must come after any `fork`.
+fn start_workers() -> io::Result<()> {
+    // Walks recurse through directories and the archives in them. Unused stack costs nothing.
+    const STACK_SIZE: usize = 64 << 20;
+    let pool = rayon::ThreadPoolBuilder::new()
+        .stack_size(STACK_SIZE)
+        .thread_name(|it| format!("worker-{it}"));
+    pool.build_global().map_err(io::Error::other)
+}

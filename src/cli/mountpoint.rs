@@ -1,0 +1,106 @@
+//! Finds our mounts in the mount table, and takes them down.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{fs, io};
+
+use nix::errno::Errno;
+use nix::mount::{MntFlags, umount2};
+
+use crate::fuse::SUBTYPE;
+use crate::source::about;
+
+/// A jarfs mount in the mount table.
+#[derive(PartialEq)]
+pub struct Mounted {
+    real: PathBuf,
+    /// Tells this mount from a later one in the same place.
+    device: Vec<u8>,
+}
+
+/// The topmost mount at `path`, if it is one of ours. Nothing here asks its server.
+pub fn find(path: &Path) -> io::Result<Option<Mounted>> {
+    const TABLE: &str = "/proc/self/mountinfo";
+    // Without a final slash, resolving the path does not look into the directory.
+    let Ok(real) = path.components().collect::<PathBuf>().canonicalize() else { return Ok(None) };
+    let mut spelled = Vec::new();
+    for &byte in real.as_os_str().as_bytes() {
+        match byte {
+            b' ' | b'\t' | b'\n' | b'\\' => spelled.extend(format!("\\{byte:03o}").bytes()),
+            _ => spelled.push(byte),
+        }
+    }
+    let table = fs::read(TABLE).map_err(|error| about(TABLE, error))?;
+    for row in table.rsplit(|&byte| byte == b'\n') {
+        if let [_, _, device, _, place, .., kind, _, _] =
+            row.split(|&byte| byte == b' ').collect::<Vec<_>>()[..]
+            && place == spelled
+        {
+            let is_ours = kind.strip_prefix(b"fuse.") == Some(SUBTYPE.as_bytes());
+            return Ok(is_ours.then(|| Mounted { real, device: device.to_vec() }));
+        }
+    }
+    Ok(None)
+}
+
+impl Mounted {
+    /// The kernel answers nearly everything but `statfs` from its caches.
+    fn is_dead(&self) -> bool {
+        matches!(nix::sys::statvfs::statvfs(&self.real), Err(Errno::ENOTCONN | Errno::ECONNABORTED))
+    }
+
+    /// Detaches it, busy or not, unless that has been done and another may have taken its place.
+    pub fn detach(&self) -> io::Result<()> {
+        if find(&self.real)?.as_ref() == Some(self) { detach(&self.real, true) } else { Ok(()) }
+    }
+}
+
+/// Removes the mount of a dead server, and refuses that of a live one.
+pub fn make_way(path: &Path) -> io::Result<()> {
+    let Some(mounted) = find(path)? else { return Ok(()) };
+    if mounted.is_dead() {
+        return mounted.detach().map_err(|error| about(path.display(), error));
+    }
+    let path = path.display();
+    Err(io::Error::other(format!(
+        "{path}: the mountpoint is in use; run `jarfs unmount {path}` first"
+    )))
+}
+
+pub fn unmount(path: &Path, is_lazy: bool) -> io::Result<()> {
+    let not_ours =
+        || io::Error::other("no jarfs is mounted there; `findmnt -t fuse.jarfs` lists the mounts");
+    let result =
+        find(path)?.ok_or_else(not_ours).and_then(|mounted| match detach(&mounted.real, is_lazy) {
+            // Nobody can be using a dead mount for anything.
+            Err(_) if mounted.is_dead() => mounted.detach(),
+            result => result,
+        });
+    result.map_err(|error| about(path.display(), error))
+}
+
+fn detach(real: &Path, is_lazy: bool) -> io::Result<()> {
+    let busy = || {
+        io::Error::other(
+            "the mount is busy; leave it and close its files, or run `jarfs unmount --lazy`",
+        )
+    };
+    match umount2(real, if is_lazy { MntFlags::MNT_DETACH } else { MntFlags::empty() }) {
+        Err(Errno::EPERM) => {}
+        Err(Errno::EBUSY) => return Err(busy()),
+        result => return Ok(result?),
+    }
+    let helper = Command::new("fusermount3")
+        .arg(if is_lazy { "-uz" } else { "-u" })
+        .arg("--")
+        .arg(real)
+        .env("LC_ALL", "C")
+        .output();
+    let helper = helper.map_err(|error| about("fusermount3, of the package fuse3", error))?;
+    match String::from_utf8_lossy(&helper.stderr).trim_end() {
+        _ if helper.status.success() => Ok(()),
+        message if message.ends_with("busy") => Err(busy()),
+        message => Err(io::Error::other(message)),
+    }
+}

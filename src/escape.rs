@@ -1,0 +1,31 @@
+//! Keeps text from a class or an archive on its line, and out of a terminal's controls.
+
+use std::io::Write;
+
+/// Whether a character could end a line, drive a terminal or reorder what stands around it.
+pub fn is_control(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// `text` with a Java escape for each control character.
+pub fn one_line(text: &str) -> String {
+    let mut out = Vec::with_capacity(text.len());
+    text.chars().for_each(|character| push_visible(&mut out, character));
+    String::from_utf8_lossy(&out).into_owned()
+}
+
+pub fn push_visible(out: &mut Vec<u8>, character: char) {
+    match character {
+        '\n' => out.extend_from_slice(b"\\n"),
+        '\r' => out.extend_from_slice(b"\\r"),
+        '\t' => out.extend_from_slice(b"\\t"),
+        '\x08' => out.extend_from_slice(b"\\b"),
+        '\x0c' => out.extend_from_slice(b"\\f"),
+        _ if is_control(character) => push_code_unit(out, character as u16),
+        _ => out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
+    }
+}
+
+pub fn push_code_unit(out: &mut Vec<u8>, unit: u16) {
+    write!(out, "\\u{unit:04x}").expect("a Vec takes any write");
+}

@@ -1,0 +1,123 @@
+//! Puts the files that a walking reader has just listed into the kernel's cache, which saves it a
+//! round trip for each.
+//!
+//! The kernel knows a file only once it has taken in the listing, so files are pushed when the
+//! reader asks for the rest of their directory. The answer waits until then, so that the reader does
+//! not race the push for the same pages.
+
+use std::collections::VecDeque;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use fuser::{INodeNo, Notifier};
+use parking_lot::{Condvar, Mutex};
+
+use crate::tree::{NodeId, Tree};
+
+/// Pushed files are read unseen, so after this many listings one is left out, to see if the
+/// reader still reads.
+const MOST_CREDIT: u32 = 256;
+const CREDIT_EXPIRES: Duration = Duration::from_secs(1);
+
+/// Enough for each thread of a parallel walk to have a listing under way.
+const LISTINGS_KEPT: usize = 64;
+
+/// The kernel reads on by itself in a larger file.
+const MOST_OF_ONE_FILE: usize = 4 << 20;
+
+pub struct Pusher {
+    notifier: OnceLock<Notifier>,
+    state: Mutex<State>,
+    idle: Condvar,
+}
+
+struct State {
+    /// The files of the last answer for each directory that is being listed.
+    listed: VecDeque<(NodeId, Vec<NodeId>)>,
+    /// How many more answers are pushed, and how many the next grant is for.
+    credit: u32,
+    grant: u32,
+    last_listing: Instant,
+    /// Whether an answer was not pushed since the last grant.
+    has_skipped: bool,
+    pushing: usize,
+    /// A push can wait for a read of the same page, so a thread must always be left to serve that.
+    most_pushing: usize,
+}
+
+impl Pusher {
+    pub fn new(most_pushing: usize) -> Self {
+        let (listed, last_listing) = (VecDeque::new(), Instant::now());
+        let state = State {
+            listed,
+            credit: 0,
+            grant: 1,
+            last_listing,
+            has_skipped: false,
+            pushing: 0,
+            most_pushing,
+        };
+        Self { notifier: OnceLock::new(), state: state.into(), idle: Condvar::new() }
+    }
+
+    pub fn connect(&self, notifier: Notifier) {
+        self.notifier.get_or_init(|| notifier);
+    }
+
+    /// A reader had to ask for a class's file. If it listed before, it is walking.
+    pub fn missed(&self) {
+        let mut state = self.state.lock();
+        if std::mem::take(&mut state.has_skipped) {
+            state.credit = state.grant;
+            state.grant = (state.grant * 4).min(MOST_CREDIT);
+        }
+    }
+
+    pub fn listed(&self, directory: NodeId, files: Vec<NodeId>) {
+        if !files.is_empty() {
+            let listed = &mut self.state.lock().listed;
+            listed.truncate(LISTINGS_KEPT - 1);
+            listed.push_front((directory, files));
+        }
+    }
+
+    pub fn push_listed(&self, tree: &dyn Tree, directory: NodeId) {
+        let (Some(notifier), Some(files)) =
+            (self.notifier.get(), self.state.lock().start(directory))
+        else {
+            return;
+        };
+        // A file that is not pushed is simply asked for.
+        let _ = super::guarded(|| {
+            files.into_iter().try_for_each(|file| {
+                notifier.store(INodeNo(file.0), 0, &tree.read(file, 0, MOST_OF_ONE_FILE)?)
+            })
+        });
+        self.state.lock().pushing -= 1;
+        self.idle.notify_all();
+    }
+
+    /// Waits for the pushes under way, and allows no more.
+    pub fn stop(&self) {
+        let mut state = self.state.lock();
+        state.most_pushing = 0;
+        self.idle.wait_while(&mut state, |state| state.pushing > 0);
+    }
+}
+
+impl State {
+    fn start(&mut self, directory: NodeId) -> Option<Vec<NodeId>> {
+        let position = self.listed.iter().position(|(it, _)| *it == directory)?;
+        let (_, files) = self.listed.remove(position)?;
+        if std::mem::replace(&mut self.last_listing, Instant::now()).elapsed() > CREDIT_EXPIRES {
+            (self.credit, self.grant) = (0, 1);
+        }
+        if self.credit == 0 || self.pushing >= self.most_pushing {
+            self.has_skipped = true;
+            return None;
+        }
+        self.credit -= 1;
+        self.pushing += 1;
+        Some(files)
+    }
+}

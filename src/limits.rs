@@ -1,0 +1,67 @@
+//! Every size and depth limit, each with its reason. `docs/limits.md` lists them for users.
+
+const MIB: usize = 1 << 20;
+
+/// A class is inflated whole. The largest generated classes reach a few MiB.
+pub const CLASS_SIZE: usize = 32 * MIB;
+
+/// One byte of a class can decode to a whole frame, so the model has a bound of its own.
+pub const MODEL_SIZE: usize = 96 * MIB;
+
+/// Three bytes of code can name a 64 KB string, so the text has a bound of its own.
+pub const TEXT_SIZE: usize = 96 * MIB;
+
+/// Annotation values are read and listed by recursion.
+pub const ANNOTATION_DEPTH: usize = 64;
+
+/// Type arguments are read and listed by recursion.
+pub const SIGNATURE_DEPTH: usize = 128;
+
+/// The arguments of a dynamic constant can be dynamic constants, or the constant itself.
+pub const DYNAMIC_CONSTANT_DEPTH: usize = 64;
+
+/// A lambda's name in the diff view holds the names of all lambdas around it.
+pub const LAMBDA_DEPTH: usize = 64;
+
+/// Bounds a walk through enclosing classes or supertypes, which may form a cycle.
+pub const RELATED_CLASSES: usize = 256;
+
+/// A zip can contain itself. An EAR of WARs of jars inside a distribution zip needs four.
+pub const ARCHIVE_DEPTH: usize = 8;
+
+/// A compressed archive is inflated once to find its end, which holds its directory.
+pub const NESTED_ARCHIVE_SIZE: u64 = 2048 * MIB as u64;
+
+/// An archive's directory is held in memory. A million entries take about 100 MiB.
+pub const DIRECTORY_SIZE: u64 = 512 * MIB as u64;
+
+/// Tools walk directories by recursion, and so does jarfs.
+pub const PATH_DEPTH: usize = 128;
+
+/// Linux's `NAME_MAX`.
+pub const NAME_LENGTH: usize = 255;
+
+/// Linux's `MAXSYMLINKS`.
+pub const SYMLINK_HOPS: usize = 40;
+
+/// Files that are read whole and are no class: manifests, Java sources, compressed image entries.
+pub const WHOLE_FILE_SIZE: usize = 256 * MIB;
+
+/// A pipe cannot seek, so a source that comes through one is held in memory.
+pub const PIPED_SOURCE_SIZE: usize = 1024 * MIB;
+
+/// Leaves room under `ulimit -n 256` for the threads of a large machine.
+pub const OPEN_FILES: usize = 64;
+
+/// Bounds each of the two caches beside `--cache-size`: archive indexes and directory rows.
+pub const METADATA_CACHE_SIZE: usize = 24 * MIB;
+
+/// The words with which every refusal names its limit.
+pub fn exceeded(what: &str, limit: impl std::fmt::Display) -> String {
+    format!("{what} is past the limit of {limit}")
+}
+
+/// [`exceeded`], for a limit in bytes.
+pub fn exceeded_size(what: &str, limit: u64) -> String {
+    exceeded(what, format_args!("{} MiB", limit / MIB as u64))
+}

@@ -1,0 +1,80 @@
+//! One instruction, with its operands spelled out.
+
+use super::constant::{Entry, InterfaceMark, Loadable, bootstrap_of};
+use super::labels::Labels;
+use super::locals::Locals;
+use super::text::Text;
+use crate::classfile::instruction::{Bytecode, Operand};
+use crate::classfile::opcode::{Form, Opcode, array_type};
+use crate::classfile::pool::LOADABLE;
+
+/// Goes on with a line that is filled up to `column`, and ends it.
+#[inline]
+pub fn write(
+    text: &mut Text,
+    column: usize,
+    bytecode: &Bytecode,
+    position: usize,
+    labels: &Labels,
+    locals: &Locals,
+) {
+    let instruction = &bytecode.instructions[position];
+    let (at, opcode) = (instruction.at, instruction.opcode);
+    if text.style.offsets {
+        put!(text, "@", at, " ");
+    }
+    text.put(opcode.mnemonic());
+    let local = |text: &mut Text, slot: u16| {
+        put!(text, " ", slot);
+        if locals.rows.is_empty() {
+            return;
+        }
+        // A variable's range starts after the store that gives it its first value.
+        let next = bytecode.instructions.get(position + 1).filter(|_| opcode.stores_local());
+        let stored = next.and_then(|next| locals.name_at(slot, next.at));
+        if let Some(name) = stored.or_else(|| locals.name_at(slot, at)) {
+            put!(text, " /* ", name, " */");
+        }
+    };
+    match instruction.operand {
+        Operand::None => {}
+        Operand::Local(slot) => local(text, slot),
+        Operand::Increment { slot, by } => {
+            local(text, slot);
+            put!(text, " ", by);
+        }
+        Operand::Value(atype) if opcode.form() == Form::ArrayType => {
+            put!(text, " ", array_type(atype));
+        }
+        Operand::Value(value) => put!(text, " ", value),
+        Operand::Target(target) => put!(text, " ", labels.position(target)),
+        Operand::Pool { index, extra } => {
+            pool_operand(text, opcode, index, extra);
+            text.end_line();
+            return bootstrap_of(text, column + 2, index);
+        }
+        Operand::Switch(position) => {
+            let switch = &bytecode.switches[usize::from(position)];
+            line!(text, 0, " {");
+            for &(key, target) in &switch.cases {
+                line!(text, column + 2, key, ": ", labels.position(target));
+            }
+            line!(text, column + 2, "default: ", labels.position(switch.default));
+            text.indent(column);
+            text.put("}");
+        }
+    }
+    text.end_line();
+}
+
+#[inline]
+fn pool_operand(text: &mut Text, opcode: Opcode, index: u16, extra: u16) {
+    match opcode.form() {
+        form if form.kinds() == LOADABLE => put!(text, " ", Loadable(index)),
+        Form::Dimensions => put!(text, " ", Entry(index), " ", extra),
+        _ => put!(text, " ", Entry(index)),
+    }
+    if matches!(opcode, Opcode::INVOKESTATIC | Opcode::INVOKESPECIAL) {
+        text.put(InterfaceMark(index));
+    }
+}

@@ -1,0 +1,161 @@
+//! Labels: a number for each instruction that something points at.
+
+use super::text::{Put, Text};
+use crate::classfile::annotation::TypeAnnotation;
+use crate::classfile::attribute::Body;
+use crate::classfile::code::Code;
+use crate::classfile::frame::{Frame, VerificationType};
+use crate::classfile::instruction::Operand;
+
+const UNLABELLED: u32 = u32::MAX;
+
+pub struct Labels {
+    /// By offset, the position of the instruction that holds it. The end counts as one more.
+    holders: Vec<u16>,
+    /// By position, the instruction's offset and label.
+    instructions: Vec<(u16, u32)>,
+}
+
+/// A label, and the bytes past it where an offset is not that of an instruction: `3` or `3+1`.
+#[derive(Clone, Copy)]
+pub struct Position {
+    label: Option<u32>,
+    pub past: u32,
+}
+
+impl Put for Position {
+    #[inline]
+    fn put(self, text: &mut Text) {
+        text.put(self.label);
+        if self.past != 0 || self.label.is_none() {
+            put!(text, "+", self.past);
+        }
+    }
+}
+
+/// Each frame with its offset, which the file stores as a distance from the frame before.
+pub fn with_offsets(frames: &[Frame]) -> impl Iterator<Item = (u32, &Frame)> {
+    frames.iter().scan(0u32, |next, frame| {
+        let offset = next.saturating_add(frame.offset_delta.into());
+        *next = offset.saturating_add(1);
+        Some((offset, frame))
+    })
+}
+
+impl Labels {
+    /// With `jumps_only`, an annotation makes no label.
+    pub fn new(code: &Code, jumps_only: bool) -> Self {
+        let bytecode = &code.bytecode;
+        let offsets = bytecode.instructions.iter().map(|it| it.at).chain([bytecode.length]);
+        let instructions: Vec<_> = offsets.map(|at| (at, UNLABELLED)).collect();
+        // Each instruction but the first adds one from its offset on.
+        let mut holders = vec![0; usize::from(bytecode.length) + 1];
+        instructions[1..].iter().for_each(|&(at, _)| holders[usize::from(at)] = 1);
+        holders.iter_mut().fold(0, |sum, holder| {
+            *holder += sum;
+            *holder
+        });
+
+        let mut labels = Self { holders, instructions };
+        labels.mark_jumps(code);
+        if !jumps_only {
+            code.attributes.iter().for_each(|attribute| labels.mark_table(&attribute.body));
+        }
+        let marked = labels.instructions.iter_mut().filter(|(_, label)| *label != UNLABELLED);
+        marked.zip(0..).for_each(|((_, label), number)| *label = number);
+        labels
+    }
+
+    #[inline]
+    fn mark(&mut self, offset: impl Into<u32>) {
+        let holder = self.holder(offset.into());
+        self.instructions[holder].1 = 0;
+    }
+
+    fn mark_range(&mut self, start: u16, length: u16) {
+        self.mark(start);
+        self.mark(u32::from(start) + u32::from(length));
+    }
+
+    fn mark_jumps(&mut self, code: &Code) {
+        for instruction in &code.bytecode.instructions {
+            if let Operand::Target(target) = instruction.operand {
+                self.mark(target);
+            }
+        }
+        for switch in &code.bytecode.switches {
+            self.mark(switch.default);
+            switch.cases.iter().for_each(|&(_, target)| self.mark(target));
+        }
+        for it in &code.exception_table {
+            [it.start_pc, it.end_pc, it.handler_pc].into_iter().for_each(|pc| self.mark(pc));
+        }
+    }
+
+    fn mark_table(&mut self, body: &Body) {
+        match body {
+            Body::LineNumberTable(lines) => lines.iter().for_each(|it| self.mark(it.start_pc)),
+            Body::LocalVariableTable(locals) | Body::LocalVariableTypeTable(locals) => {
+                locals.iter().for_each(|it| self.mark_range(it.start_pc, it.length));
+            }
+            Body::StackMapTable(frames) => {
+                with_offsets(frames)
+                    .for_each(|(at, it)| self.mark_frame(at, &it.locals, &it.stack));
+            }
+            Body::StackMap(frames) => {
+                frames
+                    .iter()
+                    .for_each(|it| self.mark_frame(it.offset.into(), &it.locals, &it.stack));
+            }
+            Body::RuntimeVisibleTypeAnnotations(all)
+            | Body::RuntimeInvisibleTypeAnnotations(all) => {
+                for TypeAnnotation { target, .. } in all {
+                    target.offset().into_iter().for_each(|offset| self.mark(offset));
+                    target.ranges().iter().for_each(|it| self.mark_range(it.start_pc, it.length));
+                }
+            }
+            Body::CharacterRangeTable(ranges) => {
+                for range in ranges {
+                    self.mark(range.start_pc);
+                    self.mark(u32::from(range.end_pc) + 1);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn mark_frame(&mut self, at: u32, locals: &[VerificationType], stack: &[VerificationType]) {
+        self.mark(at);
+        for entry in locals.iter().chain(stack) {
+            if let VerificationType::Uninitialized { offset } = *entry {
+                self.mark(offset);
+            }
+        }
+    }
+
+    /// The position of the instruction that holds `offset`; one past the last for the end.
+    #[inline]
+    pub fn holder(&self, offset: u32) -> usize {
+        self.holders.get(offset as usize).map_or(self.instructions.len() - 1, |&it| it.into())
+    }
+
+    #[inline]
+    pub fn label(&self, holder: usize) -> Option<u32> {
+        Some(self.instructions[holder].1).filter(|&label| label != UNLABELLED)
+    }
+
+    #[inline]
+    pub fn position(&self, offset: impl Into<u32>) -> Position {
+        let offset = offset.into();
+        let holder = self.holder(offset);
+        Position {
+            label: self.label(holder),
+            past: offset - u32::from(self.instructions[holder].0),
+        }
+    }
+
+    /// Outside code there are no labels, and the offset shows as it is.
+    pub fn position_in(labels: Option<&Self>, offset: u32) -> Position {
+        labels.map_or(Position { label: None, past: offset }, |labels| labels.position(offset))
+    }
+}

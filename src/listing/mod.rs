@@ -1,0 +1,147 @@
+//! Model to text: one renderer for the full and diff views. `docs/listing.md` shows the format.
+
+#[macro_use]
+mod text;
+
+mod annotation;
+pub mod api;
+mod attribute;
+mod code;
+mod constant;
+mod declaration;
+mod instruction;
+mod labels;
+mod literal;
+mod locals;
+mod module;
+mod pool;
+mod source_lines;
+mod types;
+
+use std::ops::Range;
+
+use crate::classfile::attribute::{Body, Place};
+use crate::classfile::{Class, Error, Member, flags};
+use declaration::{ClassDeclaration, FieldDeclaration, MethodDeclaration};
+pub use source_lines::SourceLines;
+pub use text::too_long;
+use text::{Flags, Text};
+
+#[derive(Clone, Copy, Default)]
+pub struct Style<'a> {
+    /// One listing with braces and indented members, in place of parts that stand alone.
+    pub whole: bool,
+    /// Leave out what the diff view hides but the model cannot do without.
+    pub diff: bool,
+    pub offsets: bool,
+    pub pool: bool,
+    pub source: Option<&'a SourceLines>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Part {
+    Header,
+    Fields,
+    /// A position in `Class::methods`.
+    Method(usize),
+    /// A position in `Class::attributes`.
+    Attribute(usize),
+    Pool,
+}
+
+pub struct Listing {
+    /// Where each part lies in the buffer.
+    pub parts: Vec<(Part, Range<usize>)>,
+    /// The limit that cut a constant short.
+    pub refusal: Option<Error>,
+}
+
+/// Appends valid UTF-8 to `buffer`. Fails, and adds nothing, if the text passes its limit.
+pub fn render(class: &Class, style: Style, buffer: &mut Vec<u8>) -> Result<Listing, Error> {
+    let start = buffer.len();
+    let mut text = Text::new(class, style, std::mem::take(buffer));
+    let mut parts = Vec::with_capacity(class.methods.len() + class.attributes.len() + 3);
+    let mut part = |text: &mut Text, part, write: &dyn Fn(&mut Text)| {
+        let start = text.len();
+        if !text.is_full() {
+            write(text);
+        }
+        parts.push((part, start..text.len()));
+    };
+    let between = |text: &mut Text, glue| text.put(if style.whole { glue } else { "" });
+    let margin = if style.whole { 2 } else { 0 };
+
+    part(&mut text, Part::Header, &header);
+    between(&mut text, "{\n");
+    if !class.fields.is_empty() {
+        part(&mut text, Part::Fields, &|text| fields(text, margin));
+    }
+    for (position, method) in class.methods.iter().enumerate() {
+        if position > 0 || !class.fields.is_empty() {
+            between(&mut text, "\n");
+        }
+        part(&mut text, Part::Method(position), &|text| {
+            line!(text, margin, MethodDeclaration(method, method.access_flags), ";");
+            member_details(text, margin + 2, method, Place::Method);
+        });
+    }
+    between(&mut text, "}\n");
+    for (position, attribute) in attribute::in_order(class, &class.attributes, Place::Class) {
+        if !(style.diff && matches!(attribute.body, Body::BootstrapMethods(_))) {
+            let write = |text: &mut Text| attribute::write(text, 0, attribute, None);
+            part(&mut text, Part::Attribute(position), &write);
+        }
+    }
+    if style.pool {
+        part(&mut text, Part::Pool, &pool::write);
+    }
+    let is_full = text.is_full();
+    *buffer = text.out;
+    if is_full {
+        buffer.truncate(start);
+        buffer.shrink_to_fit();
+        return Err(too_long());
+    }
+    Ok(Listing { parts, refusal: text.refusal })
+}
+
+fn header(text: &mut Text) {
+    let class = text.class;
+    line!(text, 0, ClassDeclaration);
+    if !text.style.diff {
+        line!(text, 2, "minor version: ", class.minor_version);
+        line!(text, 2, "major version: ", class.major_version);
+    }
+    line!(text, 2, "flags: ", Flags(class.access_flags, flags::CLASS));
+    line!(text, 2, "this_class: ", class.this_class);
+    if class.super_class.is_present() {
+        line!(text, 2, "super_class: ", class.super_class);
+    }
+    if !class.trailing.is_empty() {
+        line!(text, 2, "trailing bytes: ", class.trailing.len());
+        text.hex_dump(4, &class.trailing);
+    }
+}
+
+fn fields(text: &mut Text, margin: usize) {
+    for (position, field) in text.class.fields.iter().enumerate() {
+        if text.is_full() {
+            return;
+        }
+        text.put(if position > 0 { "\n" } else { "" });
+        line!(text, margin, FieldDeclaration(field), ";");
+        member_details(text, margin + 2, field, Place::Field);
+    }
+}
+
+fn member_details(text: &mut Text, indent: usize, member: &Member, place: Place) {
+    let names = if place == Place::Field { flags::FIELD } else { flags::METHOD };
+    line!(text, indent, "descriptor: ", member.descriptor);
+    line!(text, indent, "flags: ", Flags(member.access_flags, names));
+    for (_, attribute) in attribute::in_order(text.class, &member.attributes, place) {
+        match &attribute.body {
+            Body::Code(body) => code::write(text, indent, member, body),
+            _ => attribute::write(text, indent, attribute, None),
+        }
+    }
+}

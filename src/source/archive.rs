@@ -1,0 +1,154 @@
+//! An archive as a source: any zip, a jmod, or a runtime image.
+
+use std::io;
+use std::sync::Arc;
+
+use super::blob::Blob;
+use super::index::{Child, Index};
+use super::zip_directory::{CentralDirectory, LOCAL_HEADER};
+use super::{Entry, File, Item, Source, image, invalid, is_lasting, jar, names, version_of};
+
+struct Archive {
+    blob: Arc<Blob>,
+    name: String,
+    /// An archive that the user named keeps its index; any other has it in a cache.
+    pinned: Option<Arc<Index>>,
+}
+
+/// One directory of an archive.
+struct Folder {
+    archive: Arc<Archive>,
+    prefix: String,
+}
+
+/// An archive inside a source, which is not read until it is entered.
+struct Nested {
+    file: File,
+    name: String,
+}
+
+/// Reads an archive's directory now, and keeps it.
+pub(super) fn open(blob: Arc<Blob>, name: &str) -> io::Result<Arc<dyn Source>> {
+    let pinned = Some(Arc::new(read_index(&blob, name)?));
+    Ok(Arc::new(Archive { blob, name: name.to_owned(), pinned }.root()))
+}
+
+/// An archive whose faults show as a `.error` entry when it is entered.
+pub(super) fn open_lazily(file: File, name: &str) -> Arc<dyn Source> {
+    Arc::new(Nested { file, name: name.to_owned() })
+}
+
+/// The extension picks the candidates; [`nested_archive`] decides.
+pub fn is_archive_name(name: &str) -> bool {
+    let extension = names::split_extension(name).1;
+    [".jar", ".jmod", ".war", ".ear", ".aar", ".zip"]
+        .iter()
+        .any(|it| it.eq_ignore_ascii_case(extension))
+}
+
+/// The file as a directory, unless its content says that it never was an archive.
+pub fn nested_archive(file: &File, name: &str) -> io::Result<Option<Arc<dyn Source>>> {
+    let is_archive = file.magic().and_then(|magic| {
+        let starts_like_one = [&b"PK"[..], b"JM", b"#!"].iter().any(|it| magic.starts_with(it));
+        Ok(starts_like_one || CentralDirectory::find(&*file.to_blob()?)?.is_some())
+    });
+    match is_archive {
+        Ok(false) => Ok(None),
+        Err(error) if !is_lasting(&error) => Err(error),
+        _ => Ok(Some(open_lazily(file.clone(), name))),
+    }
+}
+
+fn read_index(blob: &Arc<Blob>, name: &str) -> io::Result<Index> {
+    if let Some([_, real]) = blob.host_paths() {
+        blob.store.host.watch(real);
+    }
+    let head = blob.read_up_to(0, 512)?;
+    if head.get(..4).is_some_and(image::has_magic) {
+        return image::index(blob);
+    }
+    match CentralDirectory::find(blob)? {
+        Some(directory) => jar::index(blob, &directory, name),
+        None => Err(invalid(what_it_is(&head))),
+    }
+}
+
+/// The cause and the remedy, for a file that is no archive.
+fn what_it_is(head: &[u8]) -> &'static str {
+    let starts_with = |prefixes: &[&[u8]]| prefixes.iter().any(|it| head.starts_with(it));
+    if head.is_empty() {
+        "the file is empty; build or download it again"
+    } else if starts_with(&[LOCAL_HEADER, jar::JMOD_MAGIC]) {
+        "the archive is truncated: its directory is missing; build or download it again"
+    } else if starts_with(&[b"#!"]) {
+        "it is a script with no whole archive after it; if it had one, it is truncated"
+    } else if starts_with(&[b"version https://git-lfs"]) {
+        "it is a Git LFS pointer, not the archive; run `git lfs pull`"
+    } else if starts_with(&[b"dex\n"]) {
+        "it is an Android dex file, which holds no class files; convert it to a jar first"
+    } else if starts_with(&[b"\x1f\x8b"]) {
+        "it is compressed with gzip; unpack it first"
+    } else if head
+        .strip_prefix(b"\xef\xbb\xbf")
+        .unwrap_or(head)
+        .trim_ascii_start()
+        .starts_with(b"<")
+    {
+        "it is an HTML or XML page, not an archive; download it again"
+    } else {
+        "it is not an archive; give a jar, jmod, zip, class file, JDK or directory"
+    }
+}
+
+impl Archive {
+    fn root(self) -> Folder {
+        Folder { archive: Arc::new(self), prefix: String::new() }
+    }
+
+    fn index(&self) -> io::Result<Arc<Index>> {
+        let load = || read_index(&self.blob, &self.name);
+        self.pinned
+            .clone()
+            .map_or_else(|| self.blob.store.indexes.get_or_load(self.blob.version, load), Ok)
+    }
+}
+
+impl Source for Folder {
+    fn list(&self) -> io::Result<Vec<Entry>> {
+        let (index, blob) = (self.archive.index()?, &self.archive.blob);
+        let entries = index.children(&self.prefix).map(|(name, child)| {
+            let (modified, item) = match child {
+                Child::File(row) => {
+                    (row.modified, Item::File(File::new(Arc::clone(blob), row.record.clone())))
+                }
+                Child::Directory(modified) => {
+                    let prefix = [&self.prefix, name, "/"].concat();
+                    let folder = Self { archive: Arc::clone(&self.archive), prefix };
+                    (modified.unwrap_or(blob.modified), Item::Directory(Arc::new(folder)))
+                }
+            };
+            Entry { name: name.to_owned(), modified, item }
+        });
+        Ok(names::settle(entries.collect()))
+    }
+
+    fn version(&self) -> u64 {
+        version_of((self.archive.blob.version, &self.prefix))
+    }
+}
+
+impl Source for Nested {
+    fn list(&self) -> io::Result<Vec<Entry>> {
+        let archive = |blob| Archive { blob, name: self.name.clone(), pinned: None };
+        match self.file.to_blob().and_then(|blob| archive(blob).root().list()) {
+            Err(cause) if is_lasting(&cause) => {
+                Ok(vec![Entry::error(&self.name, &cause, self.file.blob().modified)])
+            }
+            listed => listed,
+        }
+    }
+
+    fn version(&self) -> u64 {
+        version_of((self.file.version(), "nested"))
+    }
+}

@@ -1,0 +1,119 @@
+//! Bytes that can be read at any offset: a host file, or an archive inside another.
+
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use super::host::{Found, stamp};
+use super::stream::{BLOCK, read_blocks};
+use super::{File, Store, invalid, version_of};
+
+pub struct Blob {
+    pub store: Arc<Store>,
+    pub version: u64,
+    pub length: u64,
+    pub modified: SystemTime,
+    /// How many archives lie around these bytes.
+    pub depth: usize,
+    backing: Backing,
+}
+
+enum Backing {
+    /// `given` is the path before its last symlinks were followed.
+    Host {
+        real: PathBuf,
+        given: PathBuf,
+        is_executable: bool,
+    },
+    Memory(Vec<u8>),
+    /// A stored entry, read in place from this offset.
+    Within(Arc<Blob>, u64),
+    /// A compressed entry, whose blocks count against the cache's bound.
+    Unpacked(File),
+}
+
+impl Blob {
+    pub fn on_host(store: &Arc<Store>, given: PathBuf, found: Found) -> Arc<Self> {
+        let Found { real, metadata } = found;
+        let is_executable = metadata.permissions().mode() & 0o111 != 0;
+        Arc::new(Self {
+            store: Arc::clone(store),
+            version: stamp(&metadata),
+            length: metadata.len(),
+            modified: metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH),
+            depth: 0,
+            backing: Backing::Host { real, given, is_executable },
+        })
+    }
+
+    pub fn in_memory(store: &Arc<Store>, bytes: Vec<u8>) -> Arc<Self> {
+        Arc::new(Self {
+            store: Arc::clone(store),
+            version: version_of(&bytes),
+            length: bytes.len() as u64,
+            modified: SystemTime::now(),
+            depth: 0,
+            backing: Backing::Memory(bytes),
+        })
+    }
+
+    /// The bytes of an entry of an archive; `stored_at` if they lie there as they are.
+    pub fn of_entry(file: &File, stored_at: Option<u64>) -> Arc<Self> {
+        let outer = file.blob();
+        Arc::new(Self {
+            store: Arc::clone(&outer.store),
+            version: file.version(),
+            length: file.size(),
+            modified: outer.modified,
+            depth: outer.depth + 1,
+            backing: match stored_at {
+                Some(offset) => Backing::Within(Arc::clone(outer), offset),
+                None => Backing::Unpacked(file.clone()),
+            },
+        })
+    }
+
+    /// The path as given and the real one, if the bytes are a file of the host.
+    pub fn host_paths(&self) -> Option<[&Path; 2]> {
+        match &self.backing {
+            Backing::Host { real, given, .. } => Some([given, real]),
+            _ => None,
+        }
+    }
+
+    pub fn is_executable(&self) -> bool {
+        matches!(self.backing, Backing::Host { is_executable: true, .. })
+    }
+
+    /// Exactly `length` bytes.
+    pub fn read(&self, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+        self.check_range(offset, length as u64)?;
+        match &self.backing {
+            Backing::Host { real, .. } => {
+                let mut bytes = vec![0; length];
+                self.store.host.read(real, self.version, offset, &mut bytes)?;
+                Ok(bytes)
+            }
+            Backing::Memory(bytes) => Ok(bytes[offset as usize..][..length].to_vec()),
+            Backing::Within(outer, start) => outer.read(start + offset, length),
+            Backing::Unpacked(file) => read_blocks(offset, length, |number| {
+                let load = || file.read_at(number * BLOCK as u64, BLOCK);
+                self.store.cache.get_or_load(version_of((self.version, number)), load)
+            }),
+        }
+    }
+
+    /// Up to `length` bytes; fewer at the end.
+    pub fn read_up_to(&self, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+        self.read(offset, self.length.saturating_sub(offset).min(length as u64) as usize)
+    }
+
+    pub fn check_range(&self, offset: u64, length: u64) -> io::Result<()> {
+        match offset.checked_add(length) {
+            Some(end) if end <= self.length => Ok(()),
+            _ => Err(invalid("its data lies past the end of the archive")),
+        }
+    }
+}

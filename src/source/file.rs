@@ -1,0 +1,151 @@
+//! A file of a source: where its bytes lie, and how to get them.
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::blob::Blob;
+use super::image::ImageEntry;
+use super::zip_entry::ZipEntry;
+use super::{invalid, version_of};
+use crate::limits;
+
+#[derive(Clone)]
+pub struct File {
+    blob: Arc<Blob>,
+    record: Record,
+}
+
+/// What an archive's index holds about a file.
+#[derive(Clone)]
+pub(super) struct Record {
+    pub size: u64,
+    pub is_executable: bool,
+    /// The `N` of `META-INF/versions/N`, or 0.
+    pub release: u16,
+    pub packing: Packing,
+}
+
+#[derive(Clone)]
+pub(super) enum Packing {
+    /// The file is the blob.
+    Whole,
+    Zip(ZipEntry),
+    Image(ImageEntry),
+}
+
+pub struct Content {
+    pub bytes: Vec<u8>,
+    /// Why the bytes may not be the ones that were packed.
+    pub doubt: Option<String>,
+}
+
+impl Content {
+    pub fn certain(self) -> io::Result<Vec<u8>> {
+        self.doubt.map_or(Ok(self.bytes), |doubt| Err(invalid(doubt)))
+    }
+}
+
+impl File {
+    pub(super) fn new(blob: Arc<Blob>, record: Record) -> Self {
+        Self { blob, record }
+    }
+
+    pub(super) fn whole(blob: Arc<Blob>) -> Self {
+        let (size, is_executable) = (blob.length, blob.is_executable());
+        Self::new(blob, Record { size, is_executable, release: 0, packing: Packing::Whole })
+    }
+
+    pub(super) fn blob(&self) -> &Arc<Blob> {
+        &self.blob
+    }
+
+    pub fn size(&self) -> u64 {
+        self.record.size
+    }
+
+    pub fn is_executable(&self) -> bool {
+        self.record.is_executable
+    }
+
+    /// The version of Java for which a multi-release jar holds this file.
+    pub fn release(&self) -> Option<u16> {
+        Some(self.record.release).filter(|&release| release != 0)
+    }
+
+    /// The given and the real path of the host's archive that this file is an entry of.
+    pub fn archive_paths(&self) -> Option<[&Path; 2]> {
+        self.blob.host_paths().filter(|_| !matches!(self.record.packing, Packing::Whole))
+    }
+
+    pub fn version(&self) -> u64 {
+        match &self.record.packing {
+            Packing::Whole => self.blob.version,
+            Packing::Zip(entry) => version_of((self.blob.version, self.size(), entry)),
+            Packing::Image(entry) => version_of((self.blob.version, self.size(), entry.place())),
+        }
+    }
+
+    /// All the bytes, if they are no more than `limit`. `what` names the file in a refusal.
+    pub fn read(&self, what: &str, limit: usize) -> io::Result<Content> {
+        if self.size() > limit as u64 {
+            let what = format!("{what} of {} bytes", self.size());
+            return Err(invalid(limits::exceeded_size(&what, limit as u64)));
+        }
+        let size = self.size() as usize;
+        let bytes = match &self.record.packing {
+            Packing::Whole => self.blob.read(0, size)?,
+            Packing::Zip(entry) => return entry.read(&self.blob, size),
+            Packing::Image(entry) => entry.read(&self.blob, size)?,
+        };
+        Ok(Content { bytes, doubt: None })
+    }
+
+    /// Up to `length` bytes, in bounded memory, and never from an entry whose checksum is wrong.
+    pub fn read_at(&self, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+        let offset = offset.min(self.size());
+        let length = (self.size() - offset).min(length as u64) as usize;
+        match &self.record.packing {
+            Packing::Whole => self.blob.read(offset, length),
+            Packing::Zip(entry) => entry.read_at(self, offset, length),
+            Packing::Image(entry) => match entry.stored_at() {
+                Some(start) => self.blob.read(start.saturating_add(offset), length),
+                None => {
+                    let load =
+                        || self.read("a compressed entry", limits::WHOLE_FILE_SIZE)?.certain();
+                    let bytes = self.blob.store.cache.get_or_load(self.version(), load)?;
+                    Ok(bytes[offset as usize..][..length].to_vec())
+                }
+            },
+        }
+    }
+
+    /// The first four bytes, or all of a shorter file, at little cost and with no check.
+    pub fn magic(&self) -> io::Result<Vec<u8>> {
+        match &self.record.packing {
+            Packing::Zip(entry) => entry.head(&self.blob, self.size().min(4) as usize),
+            _ => self.read_at(0, 4),
+        }
+    }
+
+    /// The file as bytes to be opened as an archive.
+    pub(super) fn to_blob(&self) -> io::Result<Arc<Blob>> {
+        let stored_at = match &self.record.packing {
+            Packing::Whole => return Ok(Arc::clone(&self.blob)),
+            Packing::Zip(entry) => entry.stored_at(&self.blob, self.size())?,
+            Packing::Image(entry) => entry.stored_at(),
+        };
+        match stored_at {
+            _ if self.blob.depth >= limits::ARCHIVE_DEPTH => {
+                return Err(invalid(limits::exceeded("archive nesting", limits::ARCHIVE_DEPTH)));
+            }
+            Some(start) => self.blob.check_range(start, self.size())?,
+            None if self.size() > limits::NESTED_ARCHIVE_SIZE => {
+                let what = "the size of a compressed archive inside another";
+                return Err(invalid(limits::exceeded_size(what, limits::NESTED_ARCHIVE_SIZE)));
+            }
+            None => {}
+        }
+        Ok(Blob::of_entry(self, stored_at))
+    }
+}

@@ -1,0 +1,144 @@
+//! From a zip's entries to the paths of a jar or jmod, by the rules of the JVM.
+
+use std::collections::HashMap;
+use std::io;
+use std::sync::Arc;
+
+use super::File;
+use super::blob::Blob;
+use super::index::{Index, Row};
+use super::names::push_path;
+use super::zip_directory::CentralDirectory;
+use crate::limits;
+
+pub const JMOD_MAGIC: &[u8] = b"JM\x01\x00";
+const VERSIONS: &str = "META-INF/versions/";
+
+/// `name` is the archive's, for warnings.
+pub fn index(blob: &Arc<Blob>, directory: &CentralDirectory, name: &str) -> io::Result<Index> {
+    let is_jmod = blob.read_up_to(0, JMOD_MAGIC.len())? == JMOD_MAGIC;
+    let mut index = Index::default();
+    // An entry that is spelled oddly comes after one that has the same path by right.
+    let (mut odd_rows, mut odd_names) = (Vec::new(), HashMap::new());
+    let (mut duplicates, mut too_deep) = (0, 0);
+    directory.for_each(|raw, modified, mut record| {
+        let start = index.paths.len();
+        let inside = match raw.strip_prefix(b"classes/").filter(|_| is_jmod) {
+            None if is_jmod => &[b"JMOD-INF/", raw].concat(),
+            inside => inside.unwrap_or(raw),
+        };
+        let is_directory = matches!(inside.last(), None | Some(b'/' | b'\\')) && record.size == 0;
+        let bare = inside.strip_suffix(b"/").unwrap_or(inside);
+        too_deep += usize::from(!push_path(&mut index.paths, bare));
+        match (index.paths.len() == start, is_directory) {
+            (true, true) => return,
+            (true, false) => index.paths.push_str("%2E"),
+            (false, true) => index.paths.push('/'),
+            (false, false) => {}
+        }
+        let path = &index.paths[start..];
+        record.release = versioned(path).map_or(0, |(release, _)| release);
+        let row = Row {
+            path: start..index.paths.len(),
+            modified: modified.unwrap_or(blob.modified),
+            record,
+        };
+        if is_directory || path.as_bytes() == inside {
+            index.rows.push(row);
+        } else if let Some(&earlier) = odd_names.get(raw) {
+            odd_rows[earlier] = row;
+            duplicates += 1;
+        } else {
+            odd_names.insert(raw.to_vec(), odd_rows.len());
+            odd_rows.push(row);
+        }
+    })?;
+    index.sort();
+    duplicates += keep_last_of_each_path(&mut index);
+    if !odd_rows.is_empty() {
+        index.rows.append(&mut odd_rows);
+        index.sort();
+    }
+    if duplicates > 0 {
+        log::warn!(
+            "{name}: {duplicates} duplicate entries; the last of each name is shown, as Java loads it"
+        );
+    }
+    if too_deep > 0 {
+        let limit = limits::exceeded("path depth", limits::PATH_DEPTH);
+        log::warn!(
+            "{name}: {limit} for {too_deep} entries; each has its last components folded into one"
+        );
+    }
+    if let Some(release) = blob.store.host.settings.release
+        && is_multi_release(blob, &index)?
+    {
+        select_release(&mut index, release);
+    }
+    Ok(index)
+}
+
+/// Returns how many files were dropped.
+fn keep_last_of_each_path(index: &mut Index) -> usize {
+    let (paths, mut dropped) = (&index.paths, 0);
+    index.rows.dedup_by(|later, kept| {
+        let path = &paths[later.path.clone()];
+        let is_same = path == &paths[kept.path.clone()];
+        if is_same {
+            dropped += usize::from(!path.ends_with('/'));
+            std::mem::swap(later, kept);
+        }
+        is_same
+    });
+    dropped
+}
+
+/// The `N` and the rest of `META-INF/versions/N/rest`.
+fn versioned(path: &str) -> Option<(u16, &str)> {
+    let (number, rest) = path.strip_prefix(VERSIONS)?.split_once('/')?;
+    Some((number.parse().ok().filter(|_| !number.starts_with(['0', '+']))?, rest))
+}
+
+fn is_multi_release(blob: &Arc<Blob>, index: &Index) -> io::Result<bool> {
+    let is_manifest = |row: &&Row| index.path(row).eq_ignore_ascii_case("META-INF/MANIFEST.MF");
+    let Some(row) = index.rows.iter().find(is_manifest) else { return Ok(false) };
+    match File::new(Arc::clone(blob), row.record.clone())
+        .read("a manifest", limits::WHOLE_FILE_SIZE)
+    {
+        Ok(manifest) => Ok(says_multi_release(&String::from_utf8_lossy(&manifest.bytes))),
+        Err(error) => Err(super::about("META-INF/MANIFEST.MF", error)),
+    }
+}
+
+/// Only the main section counts, and in it only lines that have their end.
+fn says_multi_release(manifest: &str) -> bool {
+    let manifest = manifest.replace("\r\n", "\n").replace('\r', "\n").replace("\n ", "");
+    let lines = manifest.split_inclusive('\n').map_while(|line| line.strip_suffix('\n'));
+    let attributes =
+        lines.take_while(|line| !line.is_empty()).filter_map(|line| line.split_once(": "));
+    let last = attributes.filter(|(name, _)| name.eq_ignore_ascii_case("Multi-Release")).last();
+    last.is_some_and(|(_, value)| value.eq_ignore_ascii_case("true"))
+}
+
+/// Puts the newest version of each file that Java `release` can load in the place of the base one.
+fn select_release(index: &mut Index, release: u16) {
+    /// Java 8 ignores all versions, but later ones also look into `versions/8`.
+    const BASE: u16 = 8;
+    let paths = &index.paths;
+    index.rows.retain_mut(|row| {
+        let path = &paths[row.path.clone()];
+        let Some((version, rest)) = versioned(path) else { return path != VERSIONS };
+        row.path.start = row.path.end - rest.len();
+        release > BASE
+            && (BASE..=release).contains(&version)
+            && !rest.is_empty()
+            && !rest.starts_with("META-INF/")
+    });
+    index.rows.sort_by_key(|row| std::cmp::Reverse(row.record.release));
+    index.sort();
+    let paths = &index.paths;
+    index.rows.dedup_by(|older, kept| {
+        older.record.release < kept.record.release
+            && paths[older.path.clone()] == paths[kept.path.clone()]
+    });
+}

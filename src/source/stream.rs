@@ -1,0 +1,165 @@
+//! Reads a large zip entry at any offset, in bounded memory.
+//!
+//! One pass checks the CRC before any byte is served, and saves the inflater's state here and there
+//! on the way. That takes `miniz_oxide`: the faster inflater's state cannot be copied.
+
+use std::collections::VecDeque;
+use std::io;
+use std::sync::Arc;
+
+use miniz_oxide::inflate::stream::{InflateState, inflate};
+use miniz_oxide::{DataFormat, MZError, MZFlush};
+use parking_lot::Mutex;
+
+use super::blob::Blob;
+use super::invalid;
+use super::zip_entry::{crc_mismatch, cut_short, damaged, wrong_size};
+use crate::cache::Weigh;
+
+pub const BLOCK: usize = 256 << 10;
+
+/// Each holds a 32 KiB window.
+const MOST_CHECKPOINTS: u64 = 64;
+const FEWEST_BLOCKS_BETWEEN_CHECKPOINTS: u64 = 4;
+
+/// The kernel's read-ahead requests arrive slightly out of order.
+const RECENT_BLOCKS: usize = 3;
+
+#[derive(Clone, Copy)]
+pub struct Packed {
+    pub is_deflated: bool,
+    pub start: u64,
+    pub compressed_size: u64,
+    pub size: u64,
+}
+
+pub struct Stream {
+    packed: Packed,
+    /// Kept, so that a bad entry is not inflated again for each read.
+    fault: Option<String>,
+    checkpoints: Vec<Cursor>,
+    state: Mutex<State>,
+}
+
+struct State {
+    cursor: Cursor,
+    recent: VecDeque<(u64, Arc<Vec<u8>>)>,
+}
+
+/// A place between two blocks.
+#[derive(Clone)]
+struct Cursor {
+    inflater: Box<InflateState>,
+    consumed: u64,
+    block: u64,
+}
+
+impl Weigh for Stream {
+    fn weight(&self) -> usize {
+        self.checkpoints.len() * size_of::<InflateState>() + RECENT_BLOCKS * BLOCK
+    }
+}
+
+impl Stream {
+    pub fn verify(blob: &Blob, packed: Packed, crc32: u32) -> io::Result<Self> {
+        let cursor =
+            Cursor { inflater: InflateState::new_boxed(DataFormat::Raw), consumed: 0, block: 0 };
+        let state = State { cursor: cursor.clone(), recent: VecDeque::new() };
+        let mut stream = Self { packed, fault: None, checkpoints: Vec::new(), state: state.into() };
+        stream.fault = match stream.first_pass(blob, cursor) {
+            Ok(actual) => crc_mismatch(actual, crc32),
+            Err(error) if error.kind() == io::ErrorKind::InvalidData => Some(error.to_string()),
+            Err(error) => return Err(error),
+        };
+        Ok(stream)
+    }
+
+    /// Returns the CRC-32.
+    fn first_pass(&mut self, blob: &Blob, mut cursor: Cursor) -> io::Result<u32> {
+        let blocks = self.packed.size.div_ceil(BLOCK as u64);
+        let spacing = blocks.div_ceil(MOST_CHECKPOINTS).max(FEWEST_BLOCKS_BETWEEN_CHECKPOINTS);
+        let mut crc32 = crc32fast::Hasher::new();
+        if !self.packed.is_deflated && self.packed.size != self.packed.compressed_size {
+            return Err(wrong_size());
+        }
+        while cursor.block < blocks {
+            if self.packed.is_deflated && cursor.block.is_multiple_of(spacing) {
+                self.checkpoints.push(cursor.clone());
+            }
+            crc32.update(&cursor.next_block(blob, self.packed)?);
+        }
+        Ok(crc32.finalize())
+    }
+
+    /// The range must lie within the entry.
+    pub fn read(&self, blob: &Blob, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+        match &self.fault {
+            Some(fault) => Err(invalid(fault)),
+            None if self.packed.is_deflated => {
+                read_blocks(offset, length, |number| self.block(blob, number))
+            }
+            None => blob.read(self.packed.start + offset, length),
+        }
+    }
+
+    fn block(&self, blob: &Blob, number: u64) -> io::Result<Arc<Vec<u8>>> {
+        let State { cursor, recent } = &mut *self.state.lock();
+        let checkpoint =
+            &self.checkpoints[self.checkpoints.partition_point(|it| it.block <= number) - 1];
+        loop {
+            if let Some((_, block)) = recent.iter().find(|(it, _)| *it == number) {
+                return Ok(Arc::clone(block));
+            }
+            if !(checkpoint.block..=number).contains(&cursor.block) {
+                cursor.clone_from(checkpoint);
+            }
+            // A failure leaves the cursor in the middle of a block.
+            let block = cursor
+                .next_block(blob, self.packed)
+                .inspect_err(|_| cursor.clone_from(checkpoint))?;
+            recent.truncate(RECENT_BLOCKS - 1);
+            recent.push_front((cursor.block - 1, Arc::new(block)));
+        }
+    }
+}
+
+impl Cursor {
+    fn next_block(&mut self, blob: &Blob, packed: Packed) -> io::Result<Vec<u8>> {
+        let offset = self.block * BLOCK as u64;
+        let length = (packed.size - offset).min(BLOCK as u64) as usize;
+        self.block += 1;
+        if !packed.is_deflated {
+            return blob.read(packed.start + offset, length);
+        }
+        let (mut block, mut filled) = (vec![0; length], 0);
+        while filled < length {
+            let wanted = (packed.compressed_size - self.consumed).min(BLOCK as u64 / 8);
+            let input = blob.read_up_to(packed.start + self.consumed, wanted as usize)?;
+            let step = inflate(&mut self.inflater, &input, &mut block[filled..], MZFlush::None);
+            self.consumed += step.bytes_consumed as u64;
+            filled += step.bytes_written;
+            match step.status {
+                Err(error) if error != MZError::Buf => return Err(damaged()),
+                _ if step.bytes_consumed + step.bytes_written == 0 => return Err(cut_short()),
+                _ => {}
+            }
+        }
+        Ok(block)
+    }
+}
+
+/// Puts a range together from the blocks that cover it.
+pub fn read_blocks(
+    offset: u64,
+    length: usize,
+    block: impl Fn(u64) -> io::Result<Arc<Vec<u8>>>,
+) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    while bytes.len() < length {
+        let at = offset + bytes.len() as u64;
+        let block = block(at / BLOCK as u64)?;
+        let rest = &block[(at % BLOCK as u64) as usize..];
+        bytes.extend_from_slice(&rest[..rest.len().min(length - bytes.len())]);
+    }
+    Ok(bytes)
+}

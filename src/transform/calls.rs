@@ -1,0 +1,98 @@
+//! Gives one spelling to the calls that compilers spell in two ways.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::classfile::Class;
+use crate::classfile::attribute::Body;
+use crate::classfile::flags::{ACC_PRIVATE, ACC_STATIC};
+use crate::classfile::instruction::Operand;
+use crate::classfile::opcode::Opcode;
+use crate::classfile::pool::reference_kind::{INVOKE_INTERFACE, INVOKE_SPECIAL, INVOKE_VIRTUAL};
+use crate::classfile::pool::{ANY_METHODREF, Constant, Index, MemberRef, Pool};
+
+/// Each `reference_kind` that has another spelling, with its opcode.
+const KINDS: [(u8, Opcode); 3] = [
+    (INVOKE_VIRTUAL, Opcode::INVOKEVIRTUAL),
+    (INVOKE_SPECIAL, Opcode::INVOKESPECIAL),
+    (INVOKE_INTERFACE, Opcode::INVOKEINTERFACE),
+];
+
+/// A `reference_kind` and the pool index of the method.
+type Call = (u8, u16);
+
+pub fn unify(class: &mut Class) {
+    let spellings = spellings(class);
+    if spellings.is_empty() {
+        return;
+    }
+    for constant in &mut class.pool.constants {
+        if let Constant::MethodHandle { kind, reference } = constant
+            && let Some(&usual) = spellings.get(&(*kind, reference.0))
+        {
+            (*kind, reference.0) = usual;
+        }
+    }
+    for attribute in class.methods.iter_mut().flat_map(|method| &mut method.attributes) {
+        let Body::Code(code) = &mut attribute.body else { continue };
+        for instruction in &mut code.bytecode.instructions {
+            if let Operand::Pool { index, .. } = &mut instruction.operand
+                && let Some(&(kind, _)) = KINDS[1..].iter().find(|it| it.1 == instruction.opcode)
+                && let Some(&(kind, usual)) = spellings.get(&(kind, *index))
+            {
+                instruction.opcode =
+                    KINDS.iter().find(|it| it.0 == kind).map_or(instruction.opcode, |it| it.1);
+                *index = usual;
+            }
+        }
+    }
+}
+
+/// The usual spelling of each call in the pool that has another.
+fn spellings(class: &mut Class) -> HashMap<Call, Call> {
+    let is_private = |flags| flags & (ACC_PRIVATE | ACC_STATIC) == ACC_PRIVATE;
+    let private = class.methods.iter().filter(|method| is_private(method.access_flags));
+    let private: HashSet<_> = private.map(|method| class.name_and_descriptor(method)).collect();
+    let (mut spellings, mut of_object) = (HashMap::new(), Vec::new());
+    for (constant, index) in class.pool.constants.iter().zip(0..) {
+        let (member, on_interface) = match *constant {
+            Constant::Methodref { member } => (member, false),
+            Constant::InterfaceMethodref { member } => (member, true),
+            _ => continue,
+        };
+        let method = class.pool.name_and_type(member.name_and_type);
+        if class.pool.name(member.class) == class.name()
+            && method.0 != b"<init>"
+            && private.contains(&method)
+        {
+            let kind = if on_interface { INVOKE_INTERFACE } else { INVOKE_VIRTUAL };
+            spellings.insert((INVOKE_SPECIAL, index), (kind, index));
+        } else if on_interface && is_public_in_object(method) {
+            of_object.push((index, member));
+        }
+    }
+    for (index, member) in of_object {
+        if let Some(usual) = add_method_of_object(&mut class.pool, member) {
+            spellings.insert((INVOKE_INTERFACE, index), (INVOKE_VIRTUAL, usual.0));
+        }
+    }
+    spellings
+}
+
+/// `clone` and `finalize` are protected, so an interface that has them declares its own.
+fn is_public_in_object(method: (&[u8], &[u8])) -> bool {
+    matches!(
+        method,
+        (b"toString", b"()Ljava/lang/String;")
+            | (b"hashCode", b"()I")
+            | (b"equals", b"(Ljava/lang/Object;)Z")
+            | (b"getClass", b"()Ljava/lang/Class;")
+            | (b"notify" | b"notifyAll", b"()V")
+            | (b"wait", b"()V" | b"(J)V" | b"(JI)V")
+    )
+}
+
+fn add_method_of_object(pool: &mut Pool, member: MemberRef) -> Option<Index<ANY_METHODREF>> {
+    let name = pool.add_utf8(b"java/lang/Object")?;
+    let class = pool.add(Constant::Class { name })?;
+    pool.add(Constant::Methodref { member: MemberRef { class, ..member } })
+}

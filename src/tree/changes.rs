@@ -1,0 +1,155 @@
+//! `--changes`: a tree over two trees, which shows of each only what differs.
+
+use std::collections::HashMap;
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use super::compare::{Differences, compare};
+use super::node::{Bytes, Kind, NodeId, Stat};
+use super::{ClassTree, Each, Options, Progress, Tree};
+use crate::escape::one_line;
+use crate::source::{Location, Store, about, invalid};
+
+pub struct Changes {
+    root: Stat,
+    summary: (Stat, String),
+    sides: [ClassTree; 2],
+    /// What is left of each directory. A class that only one side has is not here: all of it shows.
+    listings: HashMap<NodeId, Listing>,
+}
+
+/// The entries by number, which is the order of listing, and their positions by name.
+struct Listing {
+    entries: Vec<(String, Stat)>,
+    by_name: Vec<usize>,
+}
+
+impl Listing {
+    fn new(mut entries: Vec<(String, Stat)>) -> Self {
+        entries.sort_unstable_by_key(|(_, stat)| stat.id);
+        let mut by_name: Vec<_> = (0..entries.len()).collect();
+        by_name.sort_unstable_by_key(|&position| &entries[position].0);
+        Self { entries, by_name }
+    }
+}
+
+impl Changes {
+    pub fn open(
+        store: &Arc<Store>,
+        paths: &[PathBuf],
+        options: &Options,
+        progress: Progress,
+    ) -> io::Result<Self> {
+        let [old, new] = paths else {
+            return Err(invalid("--changes takes two sources, OLD and NEW"));
+        };
+        let open = |merges| {
+            Ok::<_, io::Error>([
+                Location::open(store, old, merges)?,
+                Location::open(store, new, merges)?,
+            ])
+        };
+        let mut locations = open(options.merge)?;
+        if !options.merge && locations[0].has_modules() != locations[1].has_modules() {
+            locations = open(true)?;
+        }
+        let now = SystemTime::now();
+        let [old, new] =
+            locations.map(|location| ClassTree::new(store, location, now, options, false));
+        let sides = [old?, new?];
+        let Differences { listings, lines } =
+            compare(&sides, progress).map_err(|error| about("comparing the sources", error))?;
+
+        let text = summary(lines);
+        let root = Stat::new(NodeId::fresh(), Kind::Directory, 0, now);
+        let summary = Stat::new(NodeId::fresh(), Kind::File, text.len() as u64, now);
+        let top = [
+            ("old", sides[0].stat(sides[0].root())?),
+            ("new", sides[1].stat(sides[1].root())?),
+            ("summary", summary),
+        ];
+        let top = (root.id, top.map(|(name, stat)| (name.to_owned(), stat)).into());
+        let empty = sides.iter().map(|side| (side.root(), Vec::new()));
+        let listings =
+            empty.chain(listings).chain([top]).map(|(id, it)| (id, Listing::new(it))).collect();
+        Ok(Self { root, summary: (summary, text), sides, listings })
+    }
+
+    fn side(&self, node: NodeId) -> &ClassTree {
+        &self.sides[usize::from(!self.sides[0].directories.has(node.slot()))]
+    }
+}
+
+fn summary(mut lines: Vec<(String, char)>) -> String {
+    lines.sort_unstable();
+    // A resource on one side can have the name of a class's file on the other.
+    lines.dedup_by(|later, kept| {
+        let is_same = later.0 == kept.0;
+        kept.1 = if is_same { 'M' } else { kept.1 };
+        is_same
+    });
+    lines.iter().map(|(path, mark)| format!("{mark} {}\n", one_line(path))).collect()
+}
+
+impl Tree for Changes {
+    fn root(&self) -> NodeId {
+        self.root.id
+    }
+
+    fn stat(&self, node: NodeId) -> io::Result<Stat> {
+        let own = [self.root, self.summary.0].into_iter().find(|stat| stat.id == node);
+        own.map_or_else(|| self.side(node).stat(node), Ok)
+    }
+
+    fn parent(&self, directory: NodeId) -> io::Result<NodeId> {
+        let side = self.side(directory);
+        if [self.root.id, side.root()].contains(&directory) {
+            Ok(self.root.id)
+        } else {
+            side.parent(directory)
+        }
+    }
+
+    fn origin(&self, node: NodeId) -> io::Result<String> {
+        self.side(node).origin(node)
+    }
+
+    fn lookup(&self, directory: NodeId, name: &str) -> io::Result<Option<Stat>> {
+        let Some(Listing { entries, by_name }) = self.listings.get(&directory) else {
+            return self.side(directory).lookup(directory, name);
+        };
+        let found = by_name.binary_search_by_key(&name, |&position| &entries[position].0);
+        Ok(found.ok().map(|found| entries[by_name[found]].1))
+    }
+
+    fn list(&self, directory: NodeId, after: Option<NodeId>, each: Each) -> io::Result<()> {
+        let Some(Listing { entries, .. }) = self.listings.get(&directory) else {
+            return self.side(directory).list(directory, after, each);
+        };
+        let first = entries.partition_point(|(_, stat)| Some(stat.id) <= after);
+        entries[first..].iter().all(|(name, stat)| each(name, stat));
+        Ok(())
+    }
+
+    fn read(&self, file: NodeId, offset: u64, length: usize) -> io::Result<Bytes> {
+        if file == self.summary.0.id {
+            return Ok(Bytes::of_text(&self.summary.1, offset, length));
+        }
+        self.side(file).read(file, offset, length)
+    }
+
+    fn release(&self, node: NodeId) {
+        self.side(node).release(node);
+    }
+
+    fn estimate(&self) -> u64 {
+        let entries = self.listings.values().flat_map(|listing| &listing.entries);
+        let is_counted = |stat: &Stat| match stat.id.piece() {
+            Some(_) => !self.sides[0].directories.options.has_class_directories(),
+            None => stat.kind != Kind::Directory,
+        };
+        entries.filter(|(_, stat)| is_counted(stat)).count() as u64
+    }
+}

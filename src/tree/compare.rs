@@ -1,0 +1,250 @@
+//! Finds what differs between two trees, in parallel, holding few classes at a time.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rayon::prelude::*;
+
+use super::class_tree::{ClassTree, Inside, piece_stat};
+use super::decode::{is_class, read_class};
+use super::directories::Directory;
+use super::node::{Kind, NodeId, Stat};
+use super::options::{SourcesOption, View};
+use super::rows::{Role, Row};
+use super::{CHUNK, Progress, Tree};
+use crate::source::is_lasting;
+use crate::transform::lambdas::may_depend_on_enclosing_class;
+
+/// Something of the old side and something of the new.
+type Both<T> = [T; 2];
+type Entries = Vec<(String, Stat)>;
+
+/// The mark of what only the old, or only the new side has.
+const ONLY: Both<char> = ['D', 'A'];
+
+#[derive(Default)]
+pub struct Differences {
+    /// The entries that differ, of each directory that has any.
+    pub listings: Vec<(NodeId, Entries)>,
+    /// Each path with its mark.
+    pub lines: Vec<(String, char)>,
+}
+
+/// The major versions of the classes that were read.
+#[derive(Default)]
+struct Versions {
+    highest: Both<u16>,
+    /// The highest of a class whose version changed.
+    changed: Option<Both<u16>>,
+}
+
+struct Comparison<'a> {
+    sides: &'a Both<ClassTree>,
+    progress: Progress<'a>,
+    found: Mutex<Differences>,
+    versions: Mutex<Versions>,
+}
+
+pub fn compare(sides: &Both<ClassTree>, progress: Progress) -> io::Result<Differences> {
+    let comparison =
+        Comparison { sides, progress, found: Mutex::default(), versions: Mutex::default() };
+    comparison
+        .directories("", sides.each_ref().map(|side| Some(Arc::clone(&side.directories.root))))?;
+    let Versions { highest, changed } = comparison.versions.into_inner();
+    if let Some([old, new]) =
+        Some(highest).filter(|[old, new]| old != new && *old.min(new) > 0).or(changed)
+    {
+        let java = |major: u16| {
+            if major < 49 {
+                format!("1.{}", major.saturating_sub(44))
+            } else {
+                (major - 44).to_string()
+            }
+        };
+        log::warn!(
+            "class-file versions differ: {old} (Java {}) in old, {new} (Java {}) in new",
+            java(old),
+            java(new)
+        );
+    }
+    Ok(comparison.found.into_inner())
+}
+
+impl Comparison<'_> {
+    /// Returns for each side whether anything is left of its directory.
+    fn directories(
+        &self,
+        path: &str,
+        directories: Both<Option<Arc<Directory>>>,
+    ) -> io::Result<Both<bool>> {
+        let mut groups: BTreeMap<String, Both<Vec<Arc<Row>>>> = BTreeMap::new();
+        for (side, directory) in directories.iter().enumerate() {
+            let Some(directory) = directory else { continue };
+            for row in &self.sides[side].directories.rows(directory)?.all {
+                groups.entry(row.name.clone()).or_default()[side].push(Arc::clone(row));
+            }
+        }
+        let kept = groups.par_iter().map(|(_, rows)| self.rows(path, &directories, rows));
+        let mut all: Both<Entries> = Both::default();
+        for [old, new] in kept.collect::<io::Result<Vec<_>>>()? {
+            all[0].extend(old);
+            all[1].extend(new);
+        }
+        Ok(self.keep(directories.map(|it| it.map(|it| it.id())), all))
+    }
+
+    fn keep(&self, directories: Both<Option<NodeId>>, entries: Both<Entries>) -> Both<bool> {
+        let is_left = entries.each_ref().map(|it| !it.is_empty());
+        let listings = directories.into_iter().zip(entries).filter(|(_, it)| !it.is_empty());
+        self.found
+            .lock()
+            .listings
+            .extend(listings.filter_map(|(id, entries)| Some((id?, entries))));
+        is_left
+    }
+
+    /// Compares the rows that have one name. Returns what differs of all that they show.
+    fn rows(
+        &self,
+        path: &str,
+        directories: &Both<Option<Arc<Directory>>>,
+        rows: &Both<Vec<Arc<Row>>>,
+    ) -> io::Result<Both<Entries>> {
+        let classes = rows.each_ref().map(|rows| rows.iter().find(|row| row.role == Role::Class));
+        let is_settled = classes.iter().any(Option::is_some) && self.are_equal_classes(classes);
+        let mut shown: BTreeMap<String, Both<Option<Stat>>> = BTreeMap::new();
+        for (side, directory) in directories.iter().enumerate() {
+            let Some(directory) = directory else { continue };
+            for row in rows[side].iter().filter(|row| !(is_settled && row.role == Role::Class)) {
+                self.sides[side].expand(directory, row, &mut |name, stat| {
+                    shown.entry(name.to_owned()).or_default()[side] = Some(*stat);
+                    true
+                })?;
+            }
+        }
+        let mut kept: Both<Entries> = Both::default();
+        for (name, stats) in shown {
+            let differs = self.nodes(&[path, &name].concat(), stats)?;
+            for side in [0, 1].into_iter().filter(|&side| differs[side]) {
+                kept[side].extend(stats[side].map(|stat| (name.clone(), stat)));
+            }
+        }
+        for (side, class) in classes.iter().enumerate().filter(|(side, _)| kept[*side].is_empty()) {
+            class.inspect(|row| self.sides[side].release(NodeId::of_slot(row.slot)));
+        }
+        Ok(kept)
+    }
+
+    /// Whether both sides have the class and are sure to show the same for it. Notes its versions.
+    fn are_equal_classes(&self, rows: Both<Option<&Arc<Row>>>) -> bool {
+        (self.progress)();
+        let contents = rows.map(|row| read_class(row?.file()?).ok());
+        let majors = contents.each_ref().map(|content| {
+            let bytes = &content.as_ref().filter(|it| is_class(&it.bytes))?.bytes;
+            Some(u16::from_be_bytes(*bytes.get(6..)?.first_chunk()?))
+        });
+        let mut versions = self.versions.lock();
+        versions.highest = [0, 1].map(|side| versions.highest[side].max(majors[side].unwrap_or(0)));
+        if let [Some(old), Some(new)] = majors
+            && old != new
+        {
+            versions.changed = versions.changed.max(Some([old, new]));
+        }
+        drop(versions);
+
+        let options = &self.sides[0].directories.options;
+        let [Some(old), Some(new)] = contents else { return false };
+        let stands_alone = match options.view {
+            View::Api => false,
+            View::Diff => !may_depend_on_enclosing_class(&old.bytes),
+            View::Full | View::Classes => true,
+        };
+        stands_alone
+            && options.sources == SourcesOption::None
+            && old.bytes == new.bytes
+            && old.doubt == new.doubt
+    }
+
+    /// Returns for each side whether its node stays in the tree.
+    fn nodes(&self, path: &str, stats: Both<Option<Stat>>) -> io::Result<Both<bool>> {
+        let inside = |side: usize| stats[side].map(|it| self.sides[side].inside(it.id)).transpose();
+        match stats.map(|stat| stat.map(|it| it.kind)) {
+            [Some(Kind::Class), Some(Kind::Class)] => {
+                self.classes(path, stats.map(|it| it.map(|it| it.id)))
+            }
+            [None | Some(Kind::Directory), None | Some(Kind::Directory)] => {
+                let directories = [inside(0)?, inside(1)?].map(|inside| match inside? {
+                    Inside::Rows(directory) => Some(directory),
+                    Inside::Class(..) => None,
+                });
+                self.directories(&format!("{path}/"), directories)
+            }
+            [kind, None] | [None, kind] => {
+                let side = usize::from(stats[0].is_none());
+                let slash = if kind == Some(Kind::Class) { "/" } else { "" };
+                self.found.lock().lines.push(([path, slash].concat(), ONLY[side]));
+                Ok(stats.map(|it| it.is_some()))
+            }
+            _ => match stats {
+                [Some(old), Some(new)] if !old.is_directory() && !new.is_directory() => {
+                    let differs = self.files_differ([old, new])?;
+                    self.found.lock().lines.extend(differs.then(|| (path.to_owned(), 'M')));
+                    Ok([differs; 2])
+                }
+                [old, new] => {
+                    Ok([self.nodes(path, [old, None])?[0], self.nodes(path, [None, new])?[1]])
+                }
+            },
+        }
+    }
+
+    /// A file that cannot be read may differ, so it is kept.
+    fn files_differ(&self, files: Both<Stat>) -> io::Result<bool> {
+        if files[0].size != files[1].size {
+            return Ok(true);
+        }
+        for offset in (0..files[0].size).step_by(CHUNK) {
+            match [0, 1].map(|side| self.sides[side].read(files[side].id, offset, CHUNK)) {
+                [Ok(old), Ok(new)] if *old == *new => {}
+                [Err(error), _] | [_, Err(error)] if !is_lasting(&error) => return Err(error),
+                _ => return Ok(true),
+            }
+        }
+        Ok(false)
+    }
+
+    fn classes(&self, path: &str, ids: Both<Option<NodeId>>) -> io::Result<Both<bool>> {
+        let decode =
+            |side: usize| match ids[side].map(|id| self.sides[side].inside(id)).transpose()? {
+                Some(Inside::Class(class, row)) => Ok((class, row)),
+                _ => Err(io::Error::from(io::ErrorKind::NotADirectory)),
+            };
+        let mut classes = [decode(0)?, decode(1)?];
+        if classes[0].0.collisions != classes[1].0.collisions {
+            for side in [0, 1] {
+                self.sides[side]
+                    .add_collisions(&classes[side].1, classes[1 - side].0.collisions.clone());
+            }
+            classes = [decode(0)?, decode(1)?];
+        }
+        let (mut kept, mut lines): (Both<Entries>, Vec<_>) = Default::default();
+        for (side, (class, row)) in classes.iter().enumerate() {
+            let other = &classes[1 - side].0;
+            for (position, piece) in class.pieces.iter().enumerate() {
+                let mark = match other.position(&piece.name) {
+                    Some(twin) if other.content(&other.pieces[twin]) == class.content(piece) => {
+                        continue;
+                    }
+                    Some(_) => (side == 0).then_some('M'),
+                    None => Some(ONLY[side]),
+                };
+                lines.extend(mark.map(|mark| (format!("{path}/{}", piece.name), mark)));
+                kept[side].push((piece.name.clone(), piece_stat(class, row, position)));
+            }
+        }
+        self.found.lock().lines.append(&mut lines);
+        Ok(self.keep(ids, kept))
+    }
+}

@@ -1,0 +1,152 @@
+//! What `cat` asks of a tree: a path or class name resolved, and the classes below it in order.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::Tree;
+use super::class_tree::{ClassTree, Inside};
+use super::directories::Directory;
+use super::node::{Kind, NodeId, Stat};
+use super::options::{Options, View};
+use super::rows::{Role, Row, Shown};
+use crate::cache::Cache;
+use crate::source::{self, Item, Settings, Store, about, invalid};
+
+/// Where a web application or a Spring Boot jar keeps its own classes.
+const CLASS_FOLDERS: [&str; 2] = ["BOOT-INF/classes", "WEB-INF/classes"];
+
+pub enum Target {
+    File(Stat),
+    Class(Class),
+    Directory(NodeId),
+}
+
+/// An entry that is named as a class.
+pub struct Class {
+    directory: Arc<Directory>,
+    row: Arc<Row>,
+}
+
+impl Class {
+    /// The size of its class file.
+    pub fn size(&self) -> u64 {
+        self.row.file().map_or(0, |file| file.size())
+    }
+}
+
+impl ClassTree {
+    /// A tree that does not follow its source.
+    pub fn open(path: PathBuf, options: &Options) -> io::Result<Self> {
+        let settings = Settings { release: options.release, ..Settings::default() };
+        let store = Store::new(settings, Arc::new(Cache::new(options.cache_size, 1)));
+        let (root, modified) = source::open_all(&store, &[path], options.merge)?;
+        Self::new(&store, root, modified, options, false)
+    }
+
+    /// Appends a class's whole listing. Returns the line of its `.error` file, if it has one.
+    pub fn list_whole(&self, class: &Class, out: &mut Vec<u8>) -> io::Result<Option<String>> {
+        let decoder = self.decoder(&class.directory, &class.row);
+        decoder.list_whole(out).map_err(|error| about(class.directory.path_of(&class.row), error))
+    }
+
+    /// A path in the tree; or a class or package, dotted or not, in any module or class folder.
+    pub fn resolve(&self, path: &str) -> io::Result<Option<Target>> {
+        let steps: Vec<_> = path.split('/').filter(|step| !matches!(*step, "" | ".")).collect();
+        let dotted: Vec<_> = path.split(['.', '/']).collect();
+        let root = &self.directories.root;
+        let below = |root: &Arc<Directory>| match self.by_path(root.id(), &steps)? {
+            None => Ok(self.by_name(root, &dotted)),
+            found => Ok::<_, io::Error>(found),
+        };
+        let mut found = below(root)?;
+        if found.is_none() {
+            found =
+                self.class_roots()?.iter().find_map(|root| below(root).transpose()).transpose()?;
+        }
+        if let Some(Target::Class(Class { directory, row })) = &found
+            && self.directories.options.view == View::Api
+            && matches!(self.shown(directory, row)?, Shown::Hidden)
+        {
+            return Err(invalid("outsiders cannot name this class, so the api view leaves it out"));
+        }
+        Ok(found)
+    }
+
+    fn class_roots(&self) -> io::Result<Vec<Arc<Directory>>> {
+        let (directories, root) = (&self.directories, &self.directories.root);
+        let folder = |path: &str| {
+            path.split('/').try_fold(Arc::clone(root), |it, step| directories.child(&it, step))
+        };
+        let rows = directories.rows(root)?;
+        // The name of a module in a JDK has a dot, which that of a package cannot.
+        let modules = rows.all.iter().filter(|row| row.name.contains('.'));
+        let modules = modules.filter_map(|row| directories.open(root, row).ok()?);
+        Ok(CLASS_FOLDERS.into_iter().filter_map(folder).chain(modules).collect())
+    }
+
+    fn by_path(&self, directory: NodeId, steps: &[&str]) -> io::Result<Option<Target>> {
+        let Some((step, rest)) = steps.split_first() else {
+            return Ok(Some(Target::Directory(directory)));
+        };
+        Ok(match self.lookup(directory, step)? {
+            Some(stat) if stat.kind == Kind::Class && rest.is_empty() => {
+                let (directory, row) = self.directories.row(stat.id.slot())?;
+                Some(Target::Class(Class { directory, row }))
+            }
+            Some(stat) if stat.is_directory() => self.by_path(stat.id, rest)?,
+            Some(stat) if rest.is_empty() => Some(Target::File(stat)),
+            _ => None,
+        })
+    }
+
+    /// `java.util.Map.Entry` is `java/util/Map$Entry`, and a final `.class` changes nothing.
+    fn by_name(&self, directory: &Arc<Directory>, parts: &[&str]) -> Option<Target> {
+        let Some((first, rest)) = parts.split_first() else {
+            return Some(Target::Directory(directory.id()));
+        };
+        let stem = parts.strip_suffix(&["class"]).unwrap_or(parts).join("$");
+        match self.directories.rows(directory).ok()?.class(&stem) {
+            Some(row) => Some(Target::Class(Class { directory: Arc::clone(directory), row })),
+            None => self.by_name(&self.directories.child(directory, first)?, rest),
+        }
+    }
+
+    /// Every class below a directory, in path order, with an error for what cannot be opened.
+    pub fn classes_below(&self, top: NodeId) -> impl Iterator<Item = io::Result<Class>> + Send {
+        let mut pending: Vec<Class> = Vec::new();
+        let enter = move |directory: Arc<Directory>, pending: &mut Vec<Class>| {
+            let rows =
+                self.directories.rows(&directory).map_err(|error| about(&directory.path, error))?;
+            let rows = rows
+                .all
+                .iter()
+                .rev()
+                .map(|row| Class { directory: Arc::clone(&directory), row: Arc::clone(row) });
+            pending.extend(rows);
+            Ok(())
+        };
+        let first = self.inside(top).and_then(|inside| match inside {
+            Inside::Rows(directory) => enter(directory, &mut pending),
+            Inside::Class(..) => Ok(()),
+        });
+        first.err().map(Err).into_iter().chain(std::iter::from_fn(move || {
+            loop {
+                let next = pending.pop()?;
+                let entered = match (&next.row.entry.item, next.row.role) {
+                    (_, Role::Class) => return Some(Ok(next)),
+                    (Item::Error(line), _) => {
+                        Err(invalid([&next.directory.path, line.trim_end()].concat()))
+                    }
+                    _ => match self.directories.open(&next.directory, &next.row) {
+                        Ok(below) => below.map_or(Ok(()), |below| enter(below, &mut pending)),
+                        Err(error) => Err(about(next.directory.path_of(&next.row), error)),
+                    },
+                };
+                if let Err(error) = entered {
+                    return Some(Err(error));
+                }
+            }
+        }))
+    }
+}
