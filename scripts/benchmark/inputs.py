@@ -1,0 +1,111 @@
+"""Makes each input once, in the work directory, when a job first names it."""
+
+import os
+import shutil
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+
+from .timing import ROOT, WORK, shell
+
+
+def repack(source: str, target: Path, prefixes: list[str]) -> None:
+    """Writes the classes of a jar again, once under each prefix."""
+    with zipfile.ZipFile(WORK / source) as old, zipfile.ZipFile(target, "w") as new:
+        for entry in old.infolist():
+            if entry.filename.endswith(".class"):
+                for prefix in prefixes:
+                    new.writestr(prefix + entry.filename, old.read(entry), zipfile.ZIP_DEFLATED)
+
+
+def base_of(version: int) -> str:
+    """The command that packs `java.base` of a JDK as a jar."""
+    home = f"jdk{version}"
+    return (
+        f"{home}/bin/jimage extract --include 'regex:/java.base/.*' --dir x {home}/lib/modules;"
+        " (cd x/java.base; zip -qr - . | cat) >$OUT; rm -r x"
+    )
+
+
+def many_methods(target: Path) -> None:
+    """A class with 8,000 methods."""
+    methods = "".join(f"int m{n}(int a) {{ return a * {n} + hashCode(); }}" for n in range(8000))
+    (WORK / "Wide.java").write_text(f"class Wide {{ {methods} }}")
+    shell(f"jdk17/bin/javac -g Wide.java; zip -qm - Wide.class | cat >{target}; rm Wide.java")
+
+
+def many_classes(target: Path) -> None:
+    """A package with 20,000 classes."""
+    with zipfile.ZipFile(WORK / "base17.jar") as old, zipfile.ZipFile(target, "w") as new:
+        data = old.read("java/util/Optional.class")
+        for number in range(20_000):
+            new.writestr(f"p/C{number}.class", data, zipfile.ZIP_DEFLATED)
+
+
+def large_resource(target: Path) -> None:
+    """A jar with 1 GiB of listings as one entry."""
+    text = (shell("jarfs cat base17.jar java.util") + "\n").encode()
+    with (
+        zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as new,
+        new.open("large.txt", "w") as entry,
+    ):
+        for start in range(0, 1 << 30, len(text)):
+            entry.write(text[: (1 << 30) - start])
+
+
+def many_jars(target: Path) -> None:
+    """A directory of 2,000 jars."""
+    target.mkdir()
+    for number in range(2000):
+        os.link(WORK / "guava.jar", target / f"guava-{number}.jar")
+
+
+# Each input with the inputs that it needs, and a command or function that writes it to $OUT.
+RECIPES: dict[str, tuple[list[str], str | Callable[[Path], None]]] = {
+    "jdk17": ([], "ln -s /usr/lib/jvm/java-17-openjdk-$(dpkg --print-architecture) $OUT"),
+    "jdk21": ([], f'home=$("{ROOT}/scripts/other-jdk" 21); ln -s "$home" $OUT'),
+    "jdk25": ([], f'home=$("{ROOT}/scripts/other-jdk" 25); ln -s "$home" $OUT'),
+    "base17.jar": (["jdk17"], base_of(17)),
+    "base21.jar": (["jdk21"], base_of(21)),
+    "base25.jar": (["jdk25"], base_of(25)),
+    "names17.txt": (["base17.jar"], "unzip -Z1 base17.jar '*.class' >$OUT"),
+    "tree17": (["base17.jar"], "jarfs export base17.jar $OUT"),
+    "tree17.zip": (["tree17"], "(cd tree17; zip -qr ../x.zip .); mv x.zip $OUT"),
+    "tenfold.jar": (
+        ["base17.jar"],
+        lambda target: repack("base17.jar", target, [f"copy{n}/" for n in range(10)]),
+    ),
+    "demo.jar": ([], f'cp "{ROOT}/tests/fixtures/demo.jar" $OUT'),
+    "guava.jar": ([], "cp /usr/share/java/guava.jar $OUT"),
+    "scala.jar": ([], "cp /usr/share/java/scala-library.jar $OUT"),
+    "nested.jar": (["guava.jar", "scala.jar"], "zip -q - guava.jar scala.jar | cat >$OUT"),
+    "compressed": (["jdk17"], "jdk17/bin/jlink --add-modules java.base --compress=2 --output $OUT"),
+    "wide.jar": (["jdk17"], many_methods),
+    "package.jar": (["base17.jar"], many_classes),
+    "large.jar": (["base17.jar"], large_resource),
+    "repository": (["guava.jar"], many_jars),
+}
+
+
+def make(name: str) -> None:
+    """Makes an input unless it is there. An interrupted one is not taken for whole."""
+    if (WORK / name).exists():
+        return
+    needs, recipe = RECIPES[name]
+    for need in needs:
+        make(need)
+    partial = WORK / "partial"
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.unlink(missing_ok=True)
+    if isinstance(recipe, str):
+        shell(f"OUT=partial; {recipe}")
+    else:
+        recipe(partial)
+    partial.rename(WORK / name)
+
+
+def make_all_in(commands: str) -> None:
+    """Makes the inputs that some commands name."""
+    for name in RECIPES:
+        if name in commands:
+            make(name)

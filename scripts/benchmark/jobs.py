@@ -1,0 +1,131 @@
+"""The jobs, in groups. A cold job includes its mount; no job includes its unmount."""
+
+from .timing import Figure, Race, Run
+
+CALL = "java.lang.System.arraycopy:"
+COUNT_CALLS = f"-rhF {CALL} mnt | wc -l"
+UNMOUNT = "fusermount3 -u mnt"
+# The server is the only process whose command line starts so.
+SERVER = "/proc/$(pgrep -nf '^jarfs mount .* mnt$')"
+PEAK_MEMORY = f"""awk '/VmHWM/ {{ printf "%d MiB", $2 / 1024 }}' {SERVER}/status"""
+
+
+def cold(arguments: str, command: str, *, is_slow: bool = False) -> Run:
+    """A command on a fresh mount."""
+    mount = f"jarfs mount {arguments} mnt 2>/dev/null"
+    return Run(f"{mount}; {command}", after=UNMOUNT, is_slow=is_slow)
+
+
+def second_pass(name: str, command: str) -> Race:
+    """A command on a mount that has served it before, against the same tree in the page cache."""
+    ours, disk = command.format("mnt"), command.format("tree17")
+    warm = Run(ours, before=f"jarfs mount base17.jar mnt; {ours}", after=UNMOUNT)
+    return Race(f"{name}, second pass", warm, "on disk", Run(disk, before=disk), 1 / 1.2)
+
+
+def emptied(command: str) -> Run:
+    """A command that fills `out`, on a disk with nothing left to write."""
+    return Run(command, before="rm -rf out; mkdir out; sync", after="rm -rf out")
+
+
+KRAKATAU = Run("krakatau-peer base17.jar | grep -cF 'Method java/lang/System arraycopy '")
+JAVAP_ALL = Run(
+    "sed 's,^,jar:file:base17.jar!/,' names17.txt | xargs -s 2000000 jdk17/bin/javap -p -v"
+    " | grep -cE '// Method (java/lang/System.)?arraycopy:\\(Ljava/lang/Object;ILjava/lang/O'",
+    is_slow=True,
+)
+GREP_TREE = cold("base17.jar", f"grep {COUNT_CALLS}")
+ONE_METHOD = "grep -c getNode mnt/{}java/util/HashMap/get,Object.method"
+JAVAP_ONE = Run(
+    "jdk17/bin/javap -c 'jar:file:base17.jar!/java/util/HashMap.class'"
+    " | sed -n '/ get(java.lang.Object)/,/^$/p' | grep -c getNode"
+)
+
+SEARCH = [
+    Race("`jarfs cat`, piped to grep", Run(f"jarfs cat base17.jar | grep -cF {CALL}"),
+         "Krakatau", KRAKATAU, 3),
+    Race("`--flat`, cold `grep -r`", cold("--flat base17.jar", f"grep {COUNT_CALLS}"),
+         "Krakatau", KRAKATAU, 2),
+    Race("cold `grep -r`", GREP_TREE, "`javap -p -v`", JAVAP_ALL, 8),
+    Race("cold `grep -r`", GREP_TREE, "fuse-zip",
+         Run(f"fuse-zip -r tree17.zip mnt; grep {COUNT_CALLS}", after=UNMOUNT), 4),
+    second_pass("`grep -r`", f"grep -rhF {CALL} {{}} | wc -l"),
+    second_pass("`rg`", f"rg --no-ignore-parent -F {CALL} {{}} | wc -l"),
+    second_pass("`find`", "find {} -name '*.method' | wc -l"),
+    Race("`export`", emptied("jarfs export base17.jar out; ls out/java/util/HashMap"),
+         "`unzip`", emptied("unzip -q tree17.zip -d out; ls out/java/util/HashMap"), 1.5),
+]  # fmt: skip
+
+START = [
+    Race("mount, then one method", cold("base17.jar", ONE_METHOD.format("")),
+         "`javap -c`", JAVAP_ONE, 15),
+    Race("mount alone", cold("base17.jar", "test -d mnt/java && echo up"), "fuse-zip",
+         Run("fuse-zip -r base17.jar mnt; test -d mnt/java && echo up", after=UNMOUNT), 2),
+    Race("mount a JDK, then one method",
+         Run(f"ulimit -n 256; {cold('jdk17', ONE_METHOD.format('java.base/')).command}",
+             after=UNMOUNT),
+         "`javap -c`", JAVAP_ONE, 4),
+    Race("mount 2,000 jars, then one method",
+         Run("ulimit -n 256; jarfs mount repository mnt; grep -c ' absent()'"
+             " mnt/guava-1234/com/google/common/base/Optional/absent.method", after=UNMOUNT),
+         "`javap -c`", JAVAP_ONE, 4),
+]  # fmt: skip
+
+DIFF = "diff -ru mnt/old mnt/new | wc -l"
+CHANGES = [
+    Race("`--changes` of `java.base` 21 and 25, then `diff -ru`",
+         cold("--changes base21.jar base25.jar", DIFF), "Krakatau and `diff`",
+         emptied("krakatau-peer base21.jar out/a & krakatau-peer base25.jar out/b; wait;"
+                 " diff -ru out/a out/b | wc -l"),
+         10, must_agree=False),
+    Race("a jar with 10 times the classes, cold `grep -r`",
+         cold("tenfold.jar", f"echo $(($(grep {COUNT_CALLS}) / 10))"), "the small jar",
+         GREP_TREE, 1 / 12),
+]  # fmt: skip
+
+# Of the changed method files, those whose descriptor stayed.
+SAME_DESCRIPTOR = (
+    "diff -r -U0 mnt/old mnt/new | awk '/^diff /{ is = /[.]method\"?$/; n += is }"
+    " is && /^-  descriptor: /{ n-- } END { print n, \"methods differ\" }'"
+)
+WALK = "grep -rlF arraycopy mnt >/dev/null || true"
+
+FIGURES = [
+    Figure("`--changes` of `java.base` 21 and 25",
+           cold("--changes base21.jar base25.jar", SAME_DESCRIPTOR, is_slow=True)),
+    Figure("`--changes` of JDK 21 and 25, then `diff -ru`",
+           cold("--changes jdk21 jdk25", f"{DIFF} >/dev/null; {PEAK_MEMORY}")),
+    *(Figure(f"cold `grep -r`, `{source}`", cold(source, f"{WALK}; {PEAK_MEMORY}", is_slow=True))
+      for source in ("jdk25", "--cache-size 32M jdk25", "tenfold.jar",
+                     "--cache-size 32M tenfold.jar")),
+    Figure("an idle mount, for 5 s",
+           Run(f"""ticks() {{ awk '{{ print $14 + $15 }}' {SERVER}/stat; }};"""
+               ' before=$(ticks); sleep 5; echo "$(($(ticks) - before)) ticks of CPU"',
+               before=f"jarfs mount base17.jar mnt; {WALK}; sleep 1", after=UNMOUNT, is_slow=True)),
+]  # fmt: skip
+
+OTHER_INPUTS = ("demo.jar", "guava.jar", "scala.jar", "nested.jar", "compressed", "wide.jar",
+                "package.jar")  # fmt: skip
+OTHER_OPTIONS = ("--flat", "--view diff", "--view api", "--view classes", "--strip lines,locals")
+
+OTHERS = [
+    *(Figure(f"`cat {source}`", Run(f"jarfs cat {source} >/dev/null")) for source in OTHER_INPUTS),
+    *(Figure(f"cold `grep -r`, `{source}`", cold(source, WALK)) for source in OTHER_INPUTS),
+    *(Figure(f"`export {source}`", emptied(f"jarfs export {source} out"))
+      for source in OTHER_INPUTS),
+    *(Figure(f"`cat {options}`", Run(f"jarfs cat {options} base25.jar >/dev/null"))
+      for options in OTHER_OPTIONS[1:]),
+    *(Figure(f"cold `grep -r`, `{options}`", cold(f"{options} base25.jar", WALK))
+      for options in OTHER_OPTIONS),
+    Figure("cold `grep -r`, `--sources jdk21`", cold("--sources jdk21", WALK, is_slow=True)),
+    *(Figure(f"cold `{command}`", cold("base25.jar", f"{command} mnt >/dev/null"))
+      for command in ("ls -lR", "du -s", "find", "rg --no-ignore-parent -l arraycopy")),
+    Figure("four cold `grep -r` at once",
+           cold("base25.jar", f"for n in 1 2 3 4; do {{ {WALK}; }} & done; wait")),
+    Figure("a 1 GiB resource through a mount",
+           cold("large.jar", f"cat mnt/large.txt >/dev/null; {PEAK_MEMORY}", is_slow=True)),
+    Figure("a 1 GiB resource, `unzip -p`", Run("unzip -p large.jar >/dev/null", is_slow=True)),
+]  # fmt: skip
+
+RACES = {"search": SEARCH, "start": START, "scale": CHANGES}
+SOLOS = {"figures": FIGURES, "others": OTHERS}
