@@ -68,6 +68,21 @@ impl Opcode {
         TABLE[usize::from(self.0)].0
     }
 
+    /// [`Self::mnemonic`] at a fixed size, which is quicker to copy, and its length.
+    #[inline]
+    pub fn padded_mnemonic(self) -> (&'static [u8; 16], usize) {
+        static PADDED: [[u8; 16]; TABLE.len()] = {
+            let (mut padded, mut opcode) = ([[0; 16]; TABLE.len()], 0);
+            while opcode < TABLE.len() {
+                let name = TABLE[opcode].0.as_bytes();
+                padded[opcode].split_at_mut(name.len()).0.copy_from_slice(name);
+                opcode += 1;
+            }
+            padded
+        };
+        (&PADDED[usize::from(self.0)], self.mnemonic().len())
+    }
+
     #[inline]
     pub fn form(self) -> Form {
         TABLE[usize::from(self.0)].1

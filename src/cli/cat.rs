@@ -1,10 +1,11 @@
 //! `jarfs cat`: listings and files on standard output, made in parallel and printed in order.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::AsFd;
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::Outcome;
 use super::arguments::Cat;
@@ -13,6 +14,9 @@ use crate::tree::{self, Class, ClassTree, Stat, Target, Tree};
 
 /// A worker takes about this many bytes of classes at a time. Their text fits a processor's cache.
 const BATCH_SIZE: u64 = 48 << 10;
+
+/// With this much text waiting for a slow class or a slow reader, the workers wait too.
+const MOST_WAITING: usize = 8 << 20;
 
 /// Standard output with no buffer, since every write is large.
 struct Output {
@@ -97,21 +101,46 @@ impl Batch {
     }
 }
 
-/// Whose turn it is to print.
-struct Turn<'a> {
-    number: usize,
-    output: &'a mut Output,
+/// Batches that are done, until all before them have been printed.
+struct Printer<'a> {
+    done: BTreeMap<usize, Batch>,
+    done_size: usize,
+    next: usize,
+    /// Taken by the worker that is printing.
+    output: Option<&'a mut Output>,
     result: io::Result<()>,
+    /// Printed batches, whose memory is used again.
+    spare: Vec<Batch>,
 }
 
-/// Each worker prints its own batch when its turn comes, so memory is bounded by their number.
+impl Printer<'_> {
+    /// Adds a batch, and prints all that are due unless another worker is at it.
+    fn add(printer: &mut MutexGuard<Self>, number: usize, batch: Batch) {
+        printer.done_size += batch.text.len();
+        printer.done.insert(number, batch);
+        let Some(output) = printer.output.take() else { return };
+        while let next = printer.next
+            && let Some(mut batch) = printer.done.remove(&next)
+        {
+            if printer.result.is_ok() {
+                printer.result = MutexGuard::unlocked(printer, || batch.print(output));
+            }
+            printer.done_size -= batch.text.len();
+            printer.next += 1;
+            if batch.text.capacity() <= MOST_WAITING {
+                printer.spare.push(batch);
+            }
+        }
+        printer.output = Some(output);
+    }
+}
+
 fn print_classes(
     tree: &ClassTree,
     classes: impl Iterator<Item = io::Result<Class>> + Send,
     output: &mut Output,
 ) -> io::Result<()> {
     let queue = Mutex::new((classes.fuse(), 0..));
-    let (turn, changed) = (Mutex::new(Turn { number: 0, output, result: Ok(()) }), Condvar::new());
     let take = || {
         let (classes, numbers) = &mut *queue.lock();
         let (mut batch, mut size) = (Vec::new(), 0);
@@ -123,22 +152,31 @@ fn print_classes(
         }
         numbers.next().filter(|_| !batch.is_empty()).map(|number| (number, batch))
     };
+    let (done, spare) = Default::default();
+    let printer = Mutex::new(Printer {
+        done,
+        done_size: 0,
+        next: 0,
+        output: Some(output),
+        result: Ok(()),
+        spare,
+    });
+    let printed = Condvar::new();
     let work = || {
         let mut batch = Batch::default();
         while let Some((number, classes)) = take() {
             batch.list(tree, classes);
-            let mut turn = turn.lock();
-            changed.wait_while(&mut turn, |turn| turn.number != number && turn.result.is_ok());
-            if turn.result.is_err() {
+            let mut printer = printer.lock();
+            Printer::add(&mut printer, number, batch);
+            printed.notify_all();
+            printed.wait_while(&mut printer, |printer| printer.done_size > MOST_WAITING);
+            if printer.result.is_err() {
                 return;
             }
-            turn.result = batch.print(turn.output);
-            turn.number += 1;
-            changed.notify_all();
+            batch = printer.spare.pop().unwrap_or_default();
         }
     };
-    // One more than there are processors, since one is mostly waiting for its turn.
-    let workers = std::thread::available_parallelism().map_or(1, usize::from).min(16) + 1;
+    let workers = std::thread::available_parallelism().map_or(1, usize::from).min(16);
     std::thread::scope(|scope| (0..workers).for_each(|_| drop(scope.spawn(work))));
-    turn.into_inner().result
+    printer.into_inner().result
 }

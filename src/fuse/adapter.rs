@@ -11,11 +11,10 @@ use fuser::{
     ReplyOpen, ReplyStatfs, Request,
 };
 
-use super::guarded;
 use super::push::Pusher;
 use super::scout::Scout;
 use crate::limits;
-use crate::tree::{Kind, NodeId, Stat, Tree};
+use crate::tree::{Kind, NodeId, Stat, Tree, guarded};
 
 const SHORT_TTL: Duration = Duration::from_secs(1);
 const LONG_TTL: Duration = Duration::from_secs(365 * 24 * 3600);

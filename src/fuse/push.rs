@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use fuser::{INodeNo, Notifier};
 use parking_lot::{Condvar, Mutex};
 
-use crate::tree::{NodeId, Tree};
+use crate::tree::{NodeId, Tree, guarded};
 
 /// Pushed files are read unseen, so after this many listings one is left out, to see if the
 /// reader still reads.
@@ -88,7 +88,7 @@ impl Pusher {
             return;
         };
         // A file that is not pushed is simply asked for.
-        let _ = super::guarded(|| {
+        let _ = guarded(|| {
             files.into_iter().try_for_each(|file| {
                 notifier.store(INodeNo(file.0), 0, &tree.read(file, 0, MOST_OF_ONE_FILE)?)
             })

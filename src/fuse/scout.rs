@@ -7,8 +7,7 @@ use std::sync::Arc;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
-use super::guarded;
-use crate::tree::{NodeId, Tree};
+use crate::tree::{NodeId, Tree, guarded};
 
 /// A reader that lists this many directories, none twice in a row, may be walking.
 const LISTINGS_BEFORE_START: u32 = 3;

@@ -13,9 +13,8 @@ use nix::errno::Errno;
 use nix::sys::inotify::{AddWatchFlags, InitFlags, Inotify, WatchDescriptor};
 use parking_lot::Mutex;
 
-use super::guarded;
 use crate::source::Watch;
-use crate::tree::{NodeId, Tree};
+use crate::tree::{NodeId, Tree, guarded};
 
 /// Watches come from a budget that the user's IDE needs too.
 const MOST_WATCHES: usize = 1024;

@@ -11,7 +11,7 @@ use crate::classfile::pool::Constant;
 
 impl Put for &Annotation {
     fn put(self, text: &mut Text) {
-        put!(text, "@", Descriptor(text.pool.utf8(self.descriptor)));
+        put!(text, "@", Descriptor(self.descriptor));
         if !self.elements.is_empty() {
             put!(text, Clause("(", &self.elements), ")");
         }
@@ -49,10 +49,10 @@ impl Put for &ElementValue {
             },
             ElementValue::String { value } => text.put(Quoted(pool.utf8(*value))),
             ElementValue::Enum { descriptor, name } => {
-                put!(text, Descriptor(pool.utf8(*descriptor)), ".", name);
+                put!(text, Descriptor(*descriptor), ".", name);
             }
             ElementValue::Class { descriptor } => {
-                put!(text, Descriptor(pool.utf8(*descriptor)), ".class");
+                put!(text, Descriptor(*descriptor), ".class");
             }
             ElementValue::Annotation { annotation } => text.put(&annotation.0),
             ElementValue::Array { values } => put!(text, "{", Joined(", ", &values.0), "}"),

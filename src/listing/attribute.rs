@@ -1,5 +1,7 @@
 //! Attributes, but for `Code` and the tables that are woven into its instructions.
 
+use smallvec::SmallVec;
+
 use super::annotation::type_annotation;
 use super::constant::bootstrap_method;
 use super::declaration::{CLASS_MODIFIERS, Modifiers};
@@ -19,13 +21,13 @@ pub fn in_order<'a>(
     class: &Class,
     attributes: &'a [Attribute],
     place: Place,
-) -> Vec<(usize, &'a Attribute)> {
+) -> SmallVec<[(usize, &'a Attribute); 8]> {
     let first: &[&str] = match place {
         Place::Class => &["Signature", "SourceFile", "NestHost", "NestMembers", "InnerClasses"],
         Place::Method => &["Code", "Exceptions", "Signature"],
         Place::Field | Place::Component | Place::Code => &["ConstantValue", "Signature"],
     };
-    let mut ordered: Vec<_> = attributes.iter().enumerate().collect();
+    let mut ordered: SmallVec<[(usize, &Attribute); 8]> = attributes.iter().enumerate().collect();
     ordered.sort_by_key(|(_, attribute)| {
         let name = class.pool.utf8(attribute.name);
         let rank = first.iter().position(|early| early.as_bytes() == name);
@@ -154,13 +156,13 @@ fn method_parameters(text: &mut Text, indent: usize, parameters: &[MethodParamet
     let name = |it: &MethodParameter| {
         Name(if it.name.is_present() { pool.utf8(it.name) } else { b"<no name>" })
     };
-    let column = parameters.iter().map(|it| text.width_of(name(it))).fold(4, usize::max);
+    let column = parameters.iter().map(|it| name(it).width(text)).fold(4, usize::max);
     line!(text, indent + column - 4, "Name  Flags");
     for parameter in parameters {
         text.indent(indent);
         text.put(name(parameter));
         if parameter.access_flags != 0 {
-            let width = text.width_of(name(parameter));
+            let width = name(parameter).width(text);
             text.indent(column.saturating_sub(width) + 2);
             text.put(Words(" ", parameter.access_flags, WORDS));
         }

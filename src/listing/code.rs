@@ -1,34 +1,17 @@
 //! The `Code` attribute: instructions with their lines, locals and frames woven in.
 
-use super::labels::{Labels, with_offsets};
+use super::labels::Labels;
 use super::locals::Locals;
+use super::notes::{Frame, Note, Notes};
 use super::text::{Put, Right, Text};
 use super::types::Descriptor;
 use super::{attribute, instruction};
 use crate::classfile::Member;
-use crate::classfile::attribute::{Body, Place};
+use crate::classfile::attribute::{Attribute, Body, Place};
 use crate::classfile::code::{Code, LocalVariable};
 use crate::classfile::descriptor::MethodDescriptor;
 use crate::classfile::flags::ACC_STATIC;
 use crate::classfile::frame::{FrameKind, VerificationType};
-
-/// What is listed before an instruction, in the order of these variants.
-enum Note<'a> {
-    End(&'a LocalVariable),
-    Start(&'a LocalVariable),
-    /// The end of a range that has only just started.
-    EmptyEnd(&'a LocalVariable),
-    Line {
-        at: u16,
-        number: u16,
-    },
-    Frame {
-        at: u32,
-        kind: FrameKind,
-        locals: &'a [VerificationType],
-        stack: &'a [VerificationType],
-    },
-}
 
 pub fn write(text: &mut Text, indent: usize, method: &Member, code: &Code) {
     line!(text, indent, "Code:");
@@ -37,23 +20,27 @@ pub fn write(text: &mut Text, indent: usize, method: &Member, code: &Code) {
         sizes(text, indent, method, code);
     }
     let labels = Labels::new(code, text.style.diff);
-    let locals = Locals::new(code);
-    instructions(text, indent, code, &labels, &locals);
+    let mut locals = Locals::new(code);
+    instructions(text, indent, code, &labels, &mut locals);
     locals.tables(text, indent, code, &labels);
     exception_table(text, indent, code, &labels);
-    for (_, attribute) in attribute::in_order(text.class, &code.attributes, Place::Code) {
-        let is_woven_in = matches!(
-            attribute.body,
-            Body::LineNumberTable(_)
-                | Body::LocalVariableTable(_)
-                | Body::LocalVariableTypeTable(_)
-                | Body::StackMapTable(_)
-                | Body::StackMap(_)
-        );
-        if !is_woven_in {
+    if !code.attributes.iter().all(is_woven_in) {
+        let ordered = attribute::in_order(text.class, &code.attributes, Place::Code);
+        for (_, attribute) in ordered.into_iter().filter(|(_, it)| !is_woven_in(it)) {
             attribute::write(text, indent, attribute, Some(&labels));
         }
     }
+}
+
+fn is_woven_in(attribute: &Attribute) -> bool {
+    matches!(
+        attribute.body,
+        Body::LineNumberTable(_)
+            | Body::LocalVariableTable(_)
+            | Body::LocalVariableTypeTable(_)
+            | Body::StackMapTable(_)
+            | Body::StackMap(_)
+    )
 }
 
 fn sizes(text: &mut Text, indent: usize, method: &Member, code: &Code) {
@@ -63,69 +50,30 @@ fn sizes(text: &mut Text, indent: usize, method: &Member, code: &Code) {
     line!(text, indent, "stack=", code.max_stack, ", locals=", code.max_locals, arguments);
 }
 
-/// Each note with the position of its instruction, in the order in which they are listed.
-fn notes<'a>(code: &'a Code, labels: &Labels, locals: &Locals<'a>) -> Vec<(usize, Note<'a>)> {
-    let mut notes = Vec::with_capacity(code.bytecode.instructions.len() / 2);
-    let range =
-        |it: &LocalVariable| (labels.holder(it.start_pc.into()), labels.holder(it.end_pc()));
-    for &local in locals.rows.iter().rev() {
-        let (start, end) = range(local);
-        notes.push((end, if start == end { Note::EmptyEnd(local) } else { Note::End(local) }));
-    }
-    notes.extend(locals.rows.iter().map(|&local| (range(local).0, Note::Start(local))));
-    let frame =
-        |at, kind, locals, stack| (labels.holder(at), Note::Frame { at, kind, locals, stack });
-    for attribute in &code.attributes {
-        match &attribute.body {
-            Body::LineNumberTable(lines) => notes.extend(lines.iter().map(|it| {
-                (labels.holder(it.start_pc.into()), Note::Line { at: it.start_pc, number: it.line })
-            })),
-            Body::StackMapTable(frames) => notes.extend(
-                with_offsets(frames).map(|(at, it)| frame(at, it.kind(), &it.locals, &it.stack)),
-            ),
-            Body::StackMap(frames) => notes.extend(
-                frames
-                    .iter()
-                    .map(|it| frame(it.offset.into(), FrameKind::Full, &it.locals, &it.stack)),
-            ),
-            _ => {}
-        }
-    }
-    notes.sort_by_key(|(holder, note)| {
-        let rank = match note {
-            Note::End(_) => 0,
-            Note::Start(_) => 1,
-            Note::EmptyEnd(_) => 2,
-            Note::Line { .. } => 3,
-            Note::Frame { .. } => 4,
-        };
-        holder << 3 | rank
-    });
-    notes
-}
-
-fn instructions(text: &mut Text, indent: usize, code: &Code, labels: &Labels, locals: &Locals) {
-    let notes = notes(code, labels, locals);
-    let mut notes = notes.iter().peekable();
-    let count = code.bytecode.instructions.len();
+fn instructions(text: &mut Text, indent: usize, code: &Code, labels: &Labels, locals: &mut Locals) {
+    let mut notes = Notes::new(code, labels, &locals.rows);
+    let instructions = &code.bytecode.instructions;
     let column = indent + 6;
     // The label stands on the first line that has room for it.
     let start_line = |text: &mut Text, label: &mut Option<u32>| match label.take() {
         Some(label) => put!(text, Right(column - 2, label), ": "),
         None => text.indent(column),
     };
-    for position in 0..=count {
+    for position in 0..=instructions.len() {
         let mut label = labels.label(position);
-        while let Some((_, note)) = notes.next_if(|(holder, _)| *holder == position) {
-            match *note {
-                Note::Start(local) => line!(text, indent + 2, "start ", local),
-                Note::End(local) | Note::EmptyEnd(local) => line!(text, indent + 2, "end ", local),
+        while let Some(note) = notes.take(position) {
+            match note {
+                Note::Start(row) => {
+                    locals.start(row);
+                    line!(text, indent + 2, "start ", &locals.rows[row]);
+                }
+                Note::End(row) => line!(text, indent + 2, "end ", &locals.rows[row]),
                 Note::Line { at, number } => {
                     start_line(text, &mut label);
                     let source = text.style.source.and_then(|source| source.comment(number));
                     line!(text, 0, ".line ", number, stray(labels, at.into()), source);
                 }
-                Note::Frame { at, kind, locals, stack } => {
+                Note::Frame(Frame { at, kind, locals, stack }) => {
                     frame_line(text, indent, "StackMap locals:", locals, labels);
                     line!(text, 0, kind);
                     frame_line(text, indent, "StackMap stack:", stack, labels);
@@ -133,10 +81,17 @@ fn instructions(text: &mut Text, indent: usize, code: &Code, labels: &Labels, lo
                 }
             }
         }
-        if position < count {
-            start_line(text, &mut label);
-            instruction::write(text, column, &code.bytecode, position, labels, locals);
-        }
+        let Some(current) = instructions.get(position) else { break };
+        start_line(text, &mut label);
+        instruction::write(text, column, &code.bytecode, current, labels, |slot| {
+            // A variable's range starts after the store that gives it its first value.
+            let starting =
+                || notes.starts_at(position + 1).find(|&row| locals.rows[row].slot == slot);
+            match current.opcode.stores_local().then(starting).flatten() {
+                Some(row) => Some(locals.rows[row].name),
+                None => locals.name_at(slot, current.at),
+            }
+        });
     }
 }
 
@@ -149,7 +104,7 @@ fn stray(labels: &Labels, offset: u32) -> Option<impl Put> {
 
 impl Put for &LocalVariable {
     fn put(self, text: &mut Text) {
-        let descriptor = Descriptor(text.pool.utf8(self.descriptor));
+        let descriptor = Descriptor(self.descriptor);
         put!(text, "local ", self.slot, " // ", descriptor, " ", self.name);
     }
 }
@@ -200,7 +155,7 @@ fn exception_table(text: &mut Text, indent: usize, code: &Code, labels: &Labels)
     line!(text, indent + 2, "from    to  target  type");
     for row in &code.exception_table {
         for (width, offset) in [(indent + 6, row.start_pc), (6, row.end_pc), (8, row.handler_pc)] {
-            text.put(Right(width, labels.position(offset)));
+            text.put(labels.position(offset).right(width));
         }
         if row.catch_type.is_present() {
             line!(text, 2, "Class ", row.catch_type);

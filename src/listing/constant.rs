@@ -29,16 +29,7 @@ pub struct Entry(pub u16);
 impl Put for Entry {
     #[inline]
     fn put(self, text: &mut Text) {
-        match text.spelled.get(usize::from(self.0)) {
-            _ if text.is_full() => {}
-            Some(&(_, 0)) => {
-                let start = text.len();
-                spell(text, text.pool.get(self.0));
-                text.spelled[usize::from(self.0)] = (start as u32, text.len() as u32);
-            }
-            Some(&(start, end)) => text.out.extend_from_within(start as usize..end as usize),
-            None => {}
-        }
+        text.once(2 * usize::from(self.0), |text| spell(text, text.pool.get(self.0)));
     }
 }
 
@@ -59,7 +50,7 @@ fn spell(text: &mut Text, constant: Constant) {
             }
             value => put!(text, Decimal(value), "d"),
         },
-        Constant::Class { name } => text.put(ClassName(pool.utf8(name))),
+        Constant::Class { name } => text.put(ClassName(name)),
         Constant::String { string } => text.put(Quoted(pool.utf8(string))),
         Constant::Fieldref { member }
         | Constant::Methodref { member }

@@ -148,7 +148,7 @@ fn signature_in<'a>(text: &Text<'a>, attributes: &[Attribute]) -> Option<&'a [u8
 fn variable(text: &mut Text, name: Utf8Index, descriptor: Utf8Index, attributes: &[Attribute]) {
     match signature_in(text, attributes).and_then(Type::parse) {
         Some(generic) => text.put(&generic),
-        None => text.put(Descriptor(text.pool.utf8(descriptor))),
+        None => text.put(Descriptor(descriptor)),
     }
     put!(text, " ", name);
 }

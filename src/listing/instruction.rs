@@ -2,37 +2,30 @@
 
 use super::constant::{Entry, InterfaceMark, Loadable, bootstrap_of};
 use super::labels::Labels;
-use super::locals::Locals;
 use super::text::Text;
-use crate::classfile::instruction::{Bytecode, Operand};
+use crate::classfile::instruction::{Bytecode, Instruction, Operand};
 use crate::classfile::opcode::{Form, Opcode, array_type};
-use crate::classfile::pool::LOADABLE;
+use crate::classfile::pool::{LOADABLE, Utf8Index};
 
-/// Goes on with a line that is filled up to `column`, and ends it.
+/// Goes on with a line that is filled up to `column`, and ends it. `name_of` names a slot.
 #[inline]
 pub fn write(
     text: &mut Text,
     column: usize,
     bytecode: &Bytecode,
-    position: usize,
+    instruction: &Instruction,
     labels: &Labels,
-    locals: &Locals,
+    name_of: impl FnOnce(u16) -> Option<Utf8Index>,
 ) {
-    let instruction = &bytecode.instructions[position];
     let (at, opcode) = (instruction.at, instruction.opcode);
     if text.style.offsets {
         put!(text, "@", at, " ");
     }
-    text.put(opcode.mnemonic());
+    let (mnemonic, length) = opcode.padded_mnemonic();
+    text.put_padded(mnemonic, length);
     let local = |text: &mut Text, slot: u16| {
         put!(text, " ", slot);
-        if locals.rows.is_empty() {
-            return;
-        }
-        // A variable's range starts after the store that gives it its first value.
-        let next = bytecode.instructions.get(position + 1).filter(|_| opcode.stores_local());
-        let stored = next.and_then(|next| locals.name_at(slot, next.at));
-        if let Some(name) = stored.or_else(|| locals.name_at(slot, at)) {
+        if let Some(name) = name_of(slot) {
             put!(text, " /* ", name, " */");
         }
     };

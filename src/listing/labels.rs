@@ -1,6 +1,6 @@
 //! Labels: a number for each instruction that something points at.
 
-use super::text::{Put, Text};
+use super::text::{Put, Right, Text};
 use crate::classfile::annotation::TypeAnnotation;
 use crate::classfile::attribute::Body;
 use crate::classfile::code::Code;
@@ -10,9 +10,9 @@ use crate::classfile::instruction::Operand;
 const UNLABELLED: u32 = u32::MAX;
 
 pub struct Labels {
-    /// By offset, the position of the instruction that holds it. The end counts as one more.
-    holders: Vec<u16>,
-    /// By position, the instruction's offset and label.
+    /// By offset, the position of the instruction that starts there; 0 where none does.
+    starts: Vec<u16>,
+    /// By position, the instruction's offset and label. The end counts as one more.
     instructions: Vec<(u16, u32)>,
 }
 
@@ -33,6 +33,13 @@ impl Put for Position {
     }
 }
 
+impl Position {
+    /// With the label right-aligned in a column.
+    pub fn right(self, width: usize) -> impl Put {
+        (Right(width, self.label.unwrap_or(0)), (self.past != 0).then_some(("+", self.past)))
+    }
+}
+
 /// Each frame with its offset, which the file stores as a distance from the frame before.
 pub fn with_offsets(frames: &[Frame]) -> impl Iterator<Item = (u32, &Frame)> {
     frames.iter().scan(0u32, |next, frame| {
@@ -48,21 +55,22 @@ impl Labels {
         let bytecode = &code.bytecode;
         let offsets = bytecode.instructions.iter().map(|it| it.at).chain([bytecode.length]);
         let instructions: Vec<_> = offsets.map(|at| (at, UNLABELLED)).collect();
-        // Each instruction but the first adds one from its offset on.
-        let mut holders = vec![0; usize::from(bytecode.length) + 1];
-        instructions[1..].iter().for_each(|&(at, _)| holders[usize::from(at)] = 1);
-        holders.iter_mut().fold(0, |sum, holder| {
-            *holder += sum;
-            *holder
-        });
+        let mut starts = vec![0; usize::from(bytecode.length) + 1];
+        for (position, &(at, _)) in instructions.iter().enumerate() {
+            starts[usize::from(at)] = position as u16;
+        }
 
-        let mut labels = Self { holders, instructions };
+        let mut labels = Self { starts, instructions };
         labels.mark_jumps(code);
         if !jumps_only {
             code.attributes.iter().for_each(|attribute| labels.mark_table(&attribute.body));
         }
-        let marked = labels.instructions.iter_mut().filter(|(_, label)| *label != UNLABELLED);
-        marked.zip(0..).for_each(|((_, label), number)| *label = number);
+        // Without a branch, which could not be predicted.
+        labels.instructions.iter_mut().fold(0, |next, (_, label)| {
+            let is_marked = *label != UNLABELLED;
+            *label |= next;
+            next + u32::from(is_marked)
+        });
         labels
     }
 
@@ -136,7 +144,10 @@ impl Labels {
     /// The position of the instruction that holds `offset`; one past the last for the end.
     #[inline]
     pub fn holder(&self, offset: u32) -> usize {
-        self.holders.get(offset as usize).map_or(self.instructions.len() - 1, |&it| it.into())
+        match self.starts.get(offset as usize) {
+            Some(&position) if position > 0 || offset == 0 => position.into(),
+            _ => self.instructions.partition_point(|&(at, _)| u32::from(at) <= offset) - 1,
+        }
     }
 
     #[inline]

@@ -17,14 +17,26 @@ fn push_unit(out: &mut Vec<u8>, unit: Unit, quote: char) {
     }
 }
 
+/// Whether all bytes are ASCII that needs no escape.
+#[inline]
+fn is_plain(bytes: &[u8]) -> bool {
+    // With no early exit and a fixed size, this compiles to vector instructions.
+    fn all<'a>(bytes: impl IntoIterator<Item = &'a u8>) -> bool {
+        let is_plain = |byte: u8| (b' '..=b'~').contains(&byte) & (byte != b'"') & (byte != b'\\');
+        bytes.into_iter().fold(true, |plain, &byte| plain & is_plain(byte))
+    }
+    fn by_chunks<const N: usize>(bytes: &[u8]) -> Option<bool> {
+        Some(all(bytes.last_chunk::<N>()?) & bytes.as_chunks::<N>().0.iter().all(all))
+    }
+    by_chunks::<16>(bytes).or_else(|| by_chunks::<4>(bytes)).unwrap_or_else(|| all(bytes))
+}
+
 #[inline]
 fn push_escaped(text: &mut Text, bytes: &[u8]) {
     if text.is_full() {
         return;
     }
-    // With no early exit, this compiles to vector instructions.
-    let is_plain = |byte: u8| (b' '..=b'~').contains(&byte) & (byte != b'"') & (byte != b'\\');
-    if bytes.iter().fold(true, |plain, &byte| plain & is_plain(byte)) {
+    if is_plain(bytes) {
         text.out.extend_from_slice(bytes);
     } else {
         mutf8::units(bytes).for_each(|(unit, _)| push_unit(&mut text.out, unit, '"'));
@@ -34,6 +46,23 @@ fn push_escaped(text: &mut Text, bytes: &[u8]) {
 /// A name or descriptor in modified UTF-8. It may end a line, so it never ends in a blank.
 #[derive(Clone, Copy)]
 pub(super) struct Name<'a>(pub &'a [u8]);
+
+impl Name<'_> {
+    /// How many characters the name takes.
+    #[inline]
+    pub fn width(self, text: &mut Text) -> usize {
+        if text.is_full() || is_plain(self.0) && self.0.last().is_some_and(|&last| last != b' ') {
+            return self.0.len();
+        }
+        let start = text.len();
+        text.put(self);
+        let width = text.out[start..].iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
+        if !text.is_full() {
+            text.out.truncate(start);
+        }
+        width
+    }
+}
 
 impl Put for Name<'_> {
     #[inline]
@@ -55,8 +84,12 @@ impl Put for Dotted<'_> {
     fn put(self, text: &mut Text) {
         let start = text.len();
         text.put(Name(self.0));
-        for byte in text.out.iter_mut().skip(start) {
-            *byte = if *byte == b'/' { b'.' } else { *byte };
+        let dot = |byte: &mut u8| *byte -= u8::from(*byte == b'/');
+        let name = &mut text.out[start..];
+        name.as_chunks_mut::<16>().0.iter_mut().for_each(|chunk| chunk.iter_mut().for_each(dot));
+        match name.last_chunk_mut::<16>() {
+            Some(last) => last.iter_mut().for_each(dot),
+            None => name.iter_mut().for_each(dot),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Local variables: which one a slot holds at an instruction, and their table.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
 
 use super::labels::Labels;
 use super::literal::Name;
@@ -11,71 +11,89 @@ use crate::classfile::pool::Utf8Index;
 
 pub struct Locals<'a> {
     /// The rows of every `LocalVariableTable`, in file order.
-    pub rows: Vec<&'a LocalVariable>,
-    /// The same by slot, then by start.
-    by_slot: Vec<&'a LocalVariable>,
+    pub rows: Cow<'a, [LocalVariable]>,
+    /// By slot, one more than the position of the row that started last; 0 for none.
+    newest: Vec<u32>,
+    /// By row, what `newest` was before it. Inlined code can nest ranges in one slot.
+    earlier: Vec<u32>,
 }
-
-/// Inlined code can put one variable's range inside another's in the same slot.
-const OVERLAPS_SEARCHED: usize = 8;
 
 impl<'a> Locals<'a> {
     pub fn new(code: &'a Code) -> Self {
-        let tables = code.attributes.iter().filter_map(|attribute| match &attribute.body {
-            Body::LocalVariableTable(rows) => Some(rows),
-            _ => None,
-        });
-        let rows: Vec<_> = tables.flatten().collect();
-        let mut by_slot = rows.clone();
-        by_slot.sort_by_key(|local| (local.slot, local.start_pc));
-        Self { rows, by_slot }
+        let mut rows = Cow::Borrowed(&[][..]);
+        for attribute in &code.attributes {
+            match &attribute.body {
+                Body::LocalVariableTable(first) if rows.is_empty() => rows = first.into(),
+                Body::LocalVariableTable(more) => rows.to_mut().extend_from_slice(more),
+                _ => {}
+            }
+        }
+        let slots = rows.iter().map(|row| usize::from(row.slot) + 1).max().unwrap_or(0);
+        Self { newest: vec![0; slots], earlier: vec![0; rows.len()], rows }
     }
 
+    /// Notes that the range of a row starts. Rows must come in the order of their starts.
+    pub fn start(&mut self, position: usize) {
+        let newest = &mut self.newest[usize::from(self.rows[position].slot)];
+        self.earlier[position] = std::mem::replace(newest, position as u32 + 1);
+    }
+
+    /// The variable in a slot, of those started. `offset` must never go back.
     #[inline]
-    pub fn name_at(&self, slot: u16, offset: u16) -> Option<Utf8Index> {
-        let end = self.by_slot.partition_point(|it| (it.slot, it.start_pc) <= (slot, offset));
-        let started = self.by_slot[..end].iter().rev().take_while(|it| it.slot == slot);
-        started.take(OVERLAPS_SEARCHED).find(|it| it.end_pc() > offset.into()).map(|it| it.name)
+    pub fn name_at(&mut self, slot: u16, offset: u16) -> Option<Utf8Index> {
+        let newest = self.newest.get_mut(usize::from(slot))?;
+        loop {
+            let position = newest.checked_sub(1)? as usize;
+            if self.rows[position].end_pc() > offset.into() {
+                return Some(self.rows[position].name);
+            }
+            *newest = self.earlier[position];
+        }
     }
 
     /// One table, in which a generic signature takes the place of its descriptor. Only a signature
     /// that belongs to no row is listed apart.
-    pub fn tables(&self, text: &mut Text, indent: usize, code: &Code, labels: &Labels) {
-        let pool = text.pool;
-        let key = |it: &LocalVariable| (it.start_pc, it.length, it.slot);
+    pub fn tables(self, text: &mut Text, indent: usize, code: &Code, labels: &Labels) {
         let generic = code.attributes.iter().filter_map(|attribute| match &attribute.body {
             Body::LocalVariableTypeTable(rows) => Some(rows),
             _ => None,
         });
-        let mut generic: Vec<Option<&LocalVariable>> = generic.flatten().map(Some).collect();
-        let positions: HashMap<_, _> =
-            generic.iter().flatten().map(|it| key(it)).zip(0..).collect();
-        let rows = self.rows.iter().map(|&row| {
-            let same_name = |it: &mut &LocalVariable| pool.utf8(it.name) == pool.utf8(row.name);
-            let position: Option<&usize> = positions.get(&key(row));
-            position.and_then(|&position| generic[position].take_if(same_name)).unwrap_or(row)
-        });
-        if code.attributes.local_variable_table().is_some() {
-            table(text, indent, "LocalVariableTable:", &rows.collect::<Vec<_>>(), labels);
+        let key = |it: &LocalVariable| (it.start_pc, it.length, it.slot);
+        let mut generic: Vec<_> = generic.flatten().map(|row| (row, false)).collect();
+        generic.sort_by_key(|(row, _)| key(row));
+        let mut rows = self.rows;
+        for row in if generic.is_empty() { &mut [][..] } else { rows.to_mut() } {
+            let first = generic.partition_point(|(it, _)| key(it) < key(row));
+            if let Some((twin, is_matched @ false)) = generic.get_mut(first)
+                && key(twin) == key(row)
+                && text.pool.utf8(twin.name) == text.pool.utf8(row.name)
+            {
+                (row.descriptor, *is_matched) = (twin.descriptor, true);
+            }
         }
-        let unmatched: Vec<_> = generic.into_iter().flatten().collect();
+        if code.attributes.local_variable_table().is_some() {
+            table(text, indent, "LocalVariableTable:", &rows, labels);
+        }
+        let unmatched: Vec<_> =
+            generic.into_iter().filter(|it| !it.1).map(|it| it.0.clone()).collect();
         if !unmatched.is_empty() {
             table(text, indent, "LocalVariableTypeTable:", &unmatched, labels);
         }
     }
 }
 
-fn table(text: &mut Text, indent: usize, title: &str, rows: &[&LocalVariable], labels: &Labels) {
+fn table(text: &mut Text, indent: usize, title: &str, rows: &[LocalVariable], labels: &Labels) {
     let pool = text.pool;
-    let widths: Vec<_> = rows.iter().map(|row| text.width_of(Name(pool.utf8(row.name)))).collect();
-    let column = widths.iter().copied().fold(4, usize::max) + 2;
+    let width = |text: &mut Text, row: &LocalVariable| Name(pool.utf8(row.name)).width(text);
+    let column = rows.iter().map(|row| width(text, row)).fold(4, usize::max) + 2;
     line!(text, indent, title);
     text.indent(indent + 2);
     text.put("Start  End  Slot");
     line!(text, column - 4, "Name  Signature");
-    for (row, width) in rows.iter().zip(widths) {
+    for row in rows {
         let (start, end) = (labels.position(row.start_pc), labels.position(row.end_pc()));
-        put!(text, Right(indent + 7, start), Right(5, end), Right(6, row.slot));
-        line!(text, column - width, row.name, "  ", row.descriptor);
+        put!(text, start.right(indent + 7), end.right(5), Right(6, row.slot.into()));
+        let blanks = column.saturating_sub(width(text, row));
+        line!(text, blanks, row.name, "  ", row.descriptor);
     }
 }

@@ -14,6 +14,7 @@ mod labels;
 mod literal;
 mod locals;
 mod module;
+mod notes;
 mod pool;
 mod source_lines;
 mod types;

@@ -2,7 +2,7 @@
 
 use super::constant::Entry;
 use super::literal::Quoted;
-use super::text::{Right, Text};
+use super::text::Text;
 use crate::classfile::Layout;
 use crate::classfile::pool::Constant;
 
@@ -13,7 +13,7 @@ pub fn write(text: &mut Text) {
         if constant == Constant::Unusable {
             continue;
         }
-        put!(text, Right(8, ("#", index)), " = ", constant.kind_name(), " ");
+        put!(text, "  #", index, " = ", constant.kind_name(), " ");
         match constant {
             Constant::MethodHandle { kind, .. } => put!(text, kind, " "),
             Constant::Dynamic { bootstrap, .. } | Constant::InvokeDynamic { bootstrap, .. } => {

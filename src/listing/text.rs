@@ -33,8 +33,8 @@ pub struct Text<'a> {
     pub class: &'a Class,
     pub pool: &'a Pool,
     pub style: Style<'a>,
-    /// By pool index, where in `out` the entry was first spelled.
-    pub spelled: Vec<(u32, u32)>,
+    /// Where in `out` each pool entry was first spelled: as itself, and as a type.
+    spelled: Vec<(u32, u32)>,
     pub bootstrap_methods: &'a [BootstrapMethod],
     pub bindings: Bindings,
     /// Show descriptors in place of signatures, as for the members of a raw type.
@@ -53,7 +53,7 @@ impl<'a> Text<'a> {
             class,
             pool: &class.pool,
             style,
-            spelled: vec![(0, 0); class.pool.constants.len()],
+            spelled: vec![(0, 0); 2 * class.pool.constants.len()],
             bootstrap_methods: class.bootstrap_methods(),
             bindings: Bindings::new(),
             erases: false,
@@ -87,14 +87,10 @@ impl<'a> Text<'a> {
 
     #[inline]
     pub fn indent(&mut self, width: usize) {
-        // A copy of a fixed size needs no call.
-        const BLANKS: [u8; 16] = [b' '; 16];
-        let end = self.out.len() + width;
-        if width <= BLANKS.len() {
-            self.out.extend_from_slice(&BLANKS);
-            self.out.truncate(end);
+        if width <= 16 {
+            self.put_padded(&[b' '; 16], width);
         } else if !self.is_full() {
-            self.out.resize(end, b' ');
+            self.out.resize(self.out.len() + width, b' ');
         }
     }
 
@@ -104,15 +100,40 @@ impl<'a> Text<'a> {
         self.out.truncate(limits::TEXT_SIZE + 1);
     }
 
-    /// How many characters `item` takes.
-    pub fn width_of(&mut self, item: impl Put) -> usize {
-        let start = self.len();
-        self.put(item);
-        let width = self.out[start..].iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
-        if !self.is_full() {
-            self.out.truncate(start);
+    /// Appends again what stands at `start..end`.
+    #[inline]
+    fn repeat(&mut self, (start, end): (u32, u32)) {
+        const FIXED: usize = 128;
+        let (start, end, length) = (start as usize, end as usize, self.out.len());
+        if end - start <= FIXED && start + FIXED <= length {
+            self.out.extend_from_within(start..start + FIXED);
+            self.out.truncate(length + (end - start));
+        } else {
+            self.out.extend_from_within(start..end);
         }
-        width
+    }
+
+    /// Spells a thing once per class, and copies it after that. `key` is below twice the pool's size.
+    #[inline]
+    pub fn once(&mut self, key: usize, spell: impl FnOnce(&mut Self)) {
+        match self.spelled.get(key) {
+            _ if self.is_full() => {}
+            Some(&(_, 0)) => {
+                let start = self.len();
+                spell(self);
+                self.spelled[key] = (start as u32, self.len() as u32);
+            }
+            Some(&range) => self.repeat(range),
+            None => {}
+        }
+    }
+
+    /// Appends the first `length` bytes. A copy of a fixed size needs no call and no branch.
+    #[inline]
+    pub fn put_padded<const N: usize>(&mut self, padded: &[u8; N], length: usize) {
+        let end = self.out.len() + length;
+        self.out.extend_from_slice(padded);
+        self.out.truncate(end);
     }
 
     pub fn hex_dump(&mut self, indent: usize, bytes: &[u8]) {
@@ -139,13 +160,36 @@ impl Put for fmt::Arguments<'_> {
     }
 }
 
+/// Slots, labels and line numbers are most of the numbers, and their lengths cannot be predicted.
+struct Digits {
+    /// The first digit in the lowest byte.
+    ascii: u32,
+    count: usize,
+}
+
+impl Digits {
+    #[inline]
+    fn of(small: u32) -> Self {
+        let digits = u32::from_le_bytes([1000, 100, 10, 1].map(|unit| (small / unit % 10) as u8));
+        let zeros = (digits | 1 << 24).trailing_zeros() / 8;
+        Self { ascii: (digits | 0x3030_3030) >> (8 * zeros), count: 4 - zeros as usize }
+    }
+}
+
+impl Put for Digits {
+    #[inline]
+    fn put(self, text: &mut Text) {
+        text.put_padded(&self.ascii.to_le_bytes(), self.count);
+    }
+}
+
 macro_rules! decimal {
     ($($type:ty),*) => {$(
         impl Put for $type {
             #[inline]
             fn put(self, text: &mut Text) {
-                match self {
-                    0..10 => text.out.push(b'0' + self as u8),
+                match u32::try_from(self) {
+                    Ok(small @ ..10_000) => text.put(Digits::of(small)),
                     _ => text.put(itoa::Buffer::new().format(self)),
                 }
             }
@@ -215,22 +259,16 @@ impl<I: IntoIterator<Item: Put>> Put for Clause<I> {
     }
 }
 
-/// An ASCII item, right-aligned in a column of the given width.
-pub struct Right<T>(pub usize, pub T);
+/// A number, right-aligned in a column of the given width, with at least one blank before it.
+pub struct Right(pub usize, pub u32);
 
-impl<T: Put> Put for Right<T> {
+impl Put for Right {
     #[inline]
     fn put(self, text: &mut Text) {
-        let Self(width, item) = self;
-        let start = text.len();
-        text.indent(width);
-        text.put(item);
-        let length = (text.len() - start).saturating_sub(width);
-        // A value that fills its column keeps one blank before it.
-        let blanks = width.saturating_sub(length).max(1);
-        if !text.is_full() {
-            text.out.drain(start + blanks..start + width);
-        }
+        let Self(width, number) = self;
+        let digits = number.checked_ilog10().unwrap_or(0) as usize + 1;
+        text.indent(width.saturating_sub(digits).max(1));
+        text.put(number);
     }
 }
 

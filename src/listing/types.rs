@@ -3,6 +3,7 @@
 use super::literal::{Dotted, Name};
 use super::text::{Clause, Joined, Put, Rendered, Text};
 use crate::classfile::descriptor::{Element, FieldType};
+use crate::classfile::pool::Utf8Index;
 use crate::classfile::signature::{Argument, ClassType, Type, TypeParameter};
 
 pub const OBJECT: &[u8] = b"java/lang/Object";
@@ -24,31 +25,29 @@ fn brackets(text: &mut Text, dimensions: usize) {
     }
 }
 
-/// A field descriptor as a type, or as it is if it is malformed.
-pub struct Descriptor<'a>(pub &'a [u8]);
+/// A field descriptor as a type.
+pub struct Descriptor(pub Utf8Index);
 
-impl Put for Descriptor<'_> {
+impl Put for Descriptor {
     #[inline]
     fn put(self, text: &mut Text) {
-        if text.is_full() {
-            return;
-        }
-        match FieldType::parse(self.0) {
-            Some(parsed) => text.put(parsed),
-            None => text.put(Name(self.0)),
-        }
+        text.once(2 * usize::from(self.0.0) + 1, |text| {
+            match FieldType::parse(text.pool.utf8(self.0)) {
+                Some(parsed) => text.put(parsed),
+                None => text.put(self.0),
+            }
+        });
     }
 }
 
 /// What a `Class` entry names: a class, or an array type.
-pub struct ClassName<'a>(pub &'a [u8]);
+pub struct ClassName(pub Utf8Index);
 
-impl Put for ClassName<'_> {
+impl Put for ClassName {
     fn put(self, text: &mut Text) {
-        if self.0.starts_with(b"[") {
-            text.put(Descriptor(self.0))
-        } else {
-            text.put(Dotted(self.0))
+        match text.pool.utf8(self.0) {
+            [b'[', ..] => text.put(Descriptor(self.0)),
+            name => text.put(Dotted(name)),
         }
     }
 }

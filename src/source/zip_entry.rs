@@ -68,12 +68,12 @@ impl ZipEntry {
         self.data(blob, 0).map(|(start, _)| Some(start))
     }
 
-    /// The first `length` bytes, and whether the entry goes on after them.
-    fn unpack(&self, blob: &Blob, length: usize) -> io::Result<(Vec<u8>, bool)> {
+    /// The first `length` bytes, and whether the entry goes on into the `room` after them.
+    fn unpack(&self, blob: &Blob, length: usize, room: usize) -> io::Result<(Vec<u8>, bool)> {
         let is_deflated = self.is_deflated()?;
         let attempt = |wanted| {
             let (_, data) = self.data(blob, wanted)?;
-            if is_deflated { inflate(&data, false, length + 1) } else { Ok(data) }
+            if is_deflated { inflate(&data, false, length + room) } else { Ok(data) }
         };
         // Twice the bytes and a block's code tables are enough, unless the writer kept flushing.
         let usual = 2 * length + 1024;
@@ -90,11 +90,12 @@ impl ZipEntry {
     }
 
     pub fn head(&self, blob: &Blob, length: usize) -> io::Result<Vec<u8>> {
-        self.unpack(blob, length).map(|(bytes, _)| bytes)
+        self.unpack(blob, length, 0).map(|(bytes, _)| bytes)
     }
 
     pub fn read(&self, blob: &Blob, size: usize) -> io::Result<Content> {
-        let (bytes, goes_on) = self.unpack(blob, size)?;
+        // The inflater leaves its fast loop once the longest match no longer fits.
+        let (bytes, goes_on) = self.unpack(blob, size, 300)?;
         if goes_on {
             return Err(wrong_size());
         }

@@ -18,6 +18,7 @@ mod walk;
 
 use std::io;
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -112,6 +113,12 @@ pub fn open(
     // The working directory may be another by the time of the next build.
     let paths = paths.iter().map(std::path::absolute).collect::<io::Result<Vec<_>>>()?;
     Ok(Arc::new(Following::new(tree, store, Box::new(move |store| build(store, &paths, &|| ())))?))
+}
+
+/// A panic ends one piece of work, not its thread. The panic hook has logged it.
+pub fn guarded<T>(work: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(io::Error::other("an internal error")))
 }
 
 /// Every entry of a directory.

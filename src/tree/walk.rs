@@ -4,12 +4,12 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Tree;
 use super::class_tree::{ClassTree, Inside};
 use super::directories::Directory;
 use super::node::{Kind, NodeId, Stat};
 use super::options::{Options, View};
 use super::rows::{Role, Row, Shown};
+use super::{Tree, guarded};
 use crate::cache::Cache;
 use crate::source::{self, Item, Settings, Store, about, invalid};
 
@@ -47,7 +47,8 @@ impl ClassTree {
     /// Appends a class's whole listing. Returns the line of its `.error` file, if it has one.
     pub fn list_whole(&self, class: &Class, out: &mut Vec<u8>) -> io::Result<Option<String>> {
         let decoder = self.decoder(&class.directory, &class.row);
-        decoder.list_whole(out).map_err(|error| about(class.directory.path_of(&class.row), error))
+        guarded(|| decoder.list_whole(out))
+            .map_err(|error| about(class.directory.path_of(&class.row), error))
     }
 
     /// A path in the tree; or a class or package, dotted or not, in any module or class folder.
