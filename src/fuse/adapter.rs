@@ -117,9 +117,10 @@ impl Adapter {
         if offset < AFTER_DOT_DOT {
             let parent = self.inode(self.tree.parent(directory)?);
             let _ = reply.add_without_attr(parent, AFTER_DOT_DOT, FileType::Directory, "..");
-        } else {
-            self.pusher.push_listed(&*self.tree, directory);
         }
+        let is_sequel = offset >= AFTER_DOT_DOT;
+        let mut pushed =
+            if is_sequel { self.pusher.push_listed(&*self.tree, directory) } else { Vec::new() };
         let mut pieces = Vec::new();
         let after = (offset > AFTER_DOT_DOT).then_some(NodeId(offset));
         self.tree.list(directory, after, &mut |name, stat| {
@@ -128,6 +129,10 @@ impl Adapter {
             pieces.extend(stat.id.piece().filter(|_| !is_full).map(|_| stat.id));
             !is_full
         })?;
+        // What the kernel holds need not be held twice, and memory that is used again is faster.
+        pushed.dedup_by_key(|file| file.slot());
+        let is_done = |file: &NodeId| pieces.first().is_none_or(|next| next.slot() != file.slot());
+        pushed.into_iter().filter(is_done).for_each(|file| self.tree.release(file));
         self.pusher.listed(directory, pieces);
         Ok(())
     }

@@ -81,20 +81,22 @@ impl Pusher {
         }
     }
 
-    pub fn push_listed(&self, tree: &dyn Tree, directory: NodeId) {
-        let (Some(notifier), Some(files)) =
+    /// Returns the files that the kernel now has in whole.
+    pub fn push_listed(&self, tree: &dyn Tree, directory: NodeId) -> Vec<NodeId> {
+        let (Some(notifier), Some(mut files)) =
             (self.notifier.get(), self.state.lock().start(directory))
         else {
-            return;
+            return Vec::new();
+        };
+        let push = |file: NodeId| {
+            let bytes = tree.read(file, 0, MOST_OF_ONE_FILE)?;
+            notifier.store(INodeNo(file.0), 0, &bytes).map(|()| bytes.len() < MOST_OF_ONE_FILE)
         };
         // A file that is not pushed is simply asked for.
-        let _ = guarded(|| {
-            files.into_iter().try_for_each(|file| {
-                notifier.store(INodeNo(file.0), 0, &tree.read(file, 0, MOST_OF_ONE_FILE)?)
-            })
-        });
+        files.retain(|&file| guarded(|| push(file)).unwrap_or(false));
         self.state.lock().pushing -= 1;
         self.idle.notify_all();
+        files
     }
 
     /// Waits for the pushes under way, and allows no more.

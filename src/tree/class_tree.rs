@@ -19,7 +19,9 @@ use super::rows::{Role, Row, Shown};
 use super::sources::Sources;
 use super::{Each, Tree};
 use crate::listing::api;
-use crate::source::{Item, Source, Store, is_lasting, nested_archive, stale};
+use crate::source::{
+    File, Item, Source, Store, is_archive_name, is_lasting, nested_archive, stale,
+};
 
 /// So many rows are settled at a time, in parallel. Their classes should fit any sane cache.
 const ROWS_AT_ONCE: usize = 128;
@@ -94,16 +96,9 @@ impl ClassTree {
                 Some(source) => self.shown_as_directory(directory, row, source)?,
                 None => Shown::Hidden,
             },
-            (Item::File(file), Role::Class) => match file.magic() {
-                Err(error) if !is_lasting(&error) => return Err(error),
-                Ok(head) if !is_class(&head) => {
-                    if view == View::Api {
-                        Shown::Hidden
-                    } else {
-                        Shown::File
-                    }
-                }
-                _ => self.shown_as_class(directory, row)?,
+            (Item::File(file), Role::Class) => match self.shown_as_class(directory, row, file)? {
+                Shown::File if view == View::Api => Shown::Hidden,
+                shown => shown,
             },
             (Item::File(_), Role::Plain) if view == View::Api => Shown::Hidden,
             (Item::File(file), Role::Plain)
@@ -150,13 +145,32 @@ impl ClassTree {
         outline.class.as_ref().is_some_and(|class| !api::is_shown(class, &around(class.name())))
     }
 
-    fn shown_as_class(&self, directory: &Arc<Directory>, row: &Row) -> io::Result<Shown> {
+    fn shown_as_class(
+        &self,
+        directory: &Arc<Directory>,
+        row: &Row,
+        file: &File,
+    ) -> io::Result<Shown> {
+        let if_class = |shown| match file.magic() {
+            Ok(head) if !is_class(&head) => Ok(Shown::File),
+            Err(error) if !is_lasting(&error) => Err(error),
+            _ => Ok(shown),
+        };
         if self.directories.options.has_class_directories() {
-            return Ok(Shown::ClassDirectory);
+            return if_class(Shown::ClassDirectory);
         }
         let class = self.decoded(directory, row)?;
         let files = class.pieces.iter().map(|it| (it.name.clone(), it.range.len() as u64, it.kind));
-        Ok(if class.pieces.is_empty() { Shown::Hidden } else { Shown::ClassFiles(files.collect()) })
+        let shown = if class.pieces.is_empty() {
+            Shown::Hidden
+        } else {
+            Shown::ClassFiles(files.collect())
+        };
+        if class.pieces.iter().any(|it| it.kind == Kind::Error) {
+            if_class(shown)
+        } else {
+            Ok(shown)
+        }
     }
 
     /// Hands over what `row` puts in its directory. Returns whether `each` wants more.
@@ -265,9 +279,8 @@ pub(super) enum Inside {
 }
 
 /// Whether a file is an archive whose directory shows all that is in it.
-fn opens_beside(file: &crate::source::File, name: &str) -> io::Result<bool> {
-    let source =
-        if crate::source::is_archive_name(name) { nested_archive(file, name)? } else { None };
+fn opens_beside(file: &File, name: &str) -> io::Result<bool> {
+    let source = if is_archive_name(name) { nested_archive(file, name)? } else { None };
     let entries = source.map(|source| source.list()).transpose()?;
     Ok(entries.is_some_and(|it| !it.iter().any(|entry| matches!(entry.item, Item::Error(_)))))
 }
@@ -323,6 +336,13 @@ impl Tree for ClassTree {
     }
 
     fn lookup(&self, directory: NodeId, name: &str) -> io::Result<Option<Stat>> {
+        // Tools look for `.git` and `.ignore` in every directory, which is no reason to decode.
+        if name.starts_with('.') && directory != self.root() {
+            let (_, row) = self.directories.row(directory.slot())?;
+            if row.role == Role::Class && !row.entry.name.starts_with('.') {
+                return Ok(None);
+            }
+        }
         match self.inside(directory)? {
             Inside::Class(class, row) => {
                 Ok(class.position(name).map(|it| piece_stat(&class, &row, it)))

@@ -13,8 +13,9 @@ use super::decode::Decoded;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub u64);
 
-/// A class has fewer than 2^16 methods, as many attributes, and a few files more.
-const PIECE_BITS: u32 = 18;
+/// A class has fewer than 2^16 methods, as many attributes, and a few files more. With a power of
+/// two here, the numbers would crowd into few buckets of the kernel's inode table.
+const NODES_PER_SLOT: u64 = 0x2_9e37;
 
 static NEXT_SLOT: AtomicU64 = AtomicU64::new(1);
 
@@ -26,7 +27,7 @@ pub(super) fn take_slots(count: usize) -> Range<u64> {
 
 impl NodeId {
     pub fn of_slot(slot: u64) -> Self {
-        Self(slot << PIECE_BITS)
+        Self(slot * NODES_PER_SLOT)
     }
 
     /// A node that is in no directory's run.
@@ -35,16 +36,16 @@ impl NodeId {
     }
 
     pub(super) fn of_piece(slot: u64, position: usize) -> Self {
-        Self(slot << PIECE_BITS | (position as u64 + 1))
+        Self(slot * NODES_PER_SLOT + position as u64 + 1)
     }
 
     pub fn slot(self) -> u64 {
-        self.0 >> PIECE_BITS
+        self.0 / NODES_PER_SLOT
     }
 
     /// The position among the files of its class.
     pub fn piece(self) -> Option<usize> {
-        ((self.0 & ((1 << PIECE_BITS) - 1)) as usize).checked_sub(1)
+        ((self.0 % NODES_PER_SLOT) as usize).checked_sub(1)
     }
 }
 
