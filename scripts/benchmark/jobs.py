@@ -72,12 +72,18 @@ START = [
 ]  # fmt: skip
 
 DIFF = "diff -ru mnt/old mnt/new | wc -l"
-CHANGES = [
-    Race("`--changes` of `java.base` 21 and 25, then `diff -ru`",
-         cold("--changes base21.jar base25.jar", DIFF), "Krakatau and `diff`",
+COMPARE = "`--changes` of `java.base` 21 and 25, then `diff -ru`"
+COMPARE_BASE = cold("--changes base21.jar base25.jar", DIFF)
+# A peer's diff is mostly noise, so it cannot agree with ours.
+SCALE = [
+    Race(COMPARE, COMPARE_BASE, "Krakatau's two listings and `diff`",
+         Run("diff -u <(krakatau-peer base21.jar) <(krakatau-peer base25.jar) | wc -l",
+             is_slow=True),
+         10, must_agree=False),
+    Race(COMPARE, COMPARE_BASE, "Krakatau's file per class and `diff -r`",
          emptied("krakatau-peer base21.jar out/a & krakatau-peer base25.jar out/b; wait;"
                  " diff -ru out/a out/b | wc -l"),
-         10, must_agree=False),
+         None, must_agree=False),
     Race("a jar with 10 times the classes, cold `grep -r`",
          cold("tenfold.jar", f"echo $(($(grep {COUNT_CALLS}) / 10))"), "the small jar",
          GREP_TREE, 1 / 12),
@@ -86,7 +92,7 @@ CHANGES = [
 # Of the changed method files, those whose descriptor stayed.
 SAME_DESCRIPTOR = (
     "diff -r -U0 mnt/old mnt/new | awk '/^diff /{ is = /[.]method\"?$/; n += is }"
-    " is && /^-  descriptor: /{ n-- } END { print n, \"methods differ\" }'"
+    ' is && /^-  descriptor: /{ n-- } END { print n, "methods differ" }\''
 )
 WALK = "grep -rlF arraycopy mnt >/dev/null || true"
 
@@ -127,5 +133,5 @@ OTHERS = [
     Figure("a 1 GiB resource, `unzip -p`", Run("unzip -p large.jar >/dev/null", is_slow=True)),
 ]  # fmt: skip
 
-RACES = {"search": SEARCH, "start": START, "scale": CHANGES}
+RACES = {"search": SEARCH, "start": START, "scale": SCALE}
 SOLOS = {"figures": FIGURES, "others": OTHERS}

@@ -1,7 +1,7 @@
 //! The commands and their options. A test keeps `man/jarfs.1` in step with them.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
@@ -30,6 +30,7 @@ struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Mount jars, jmods, JDKs, directories or class files, read-only
+    #[command(override_usage = "jarfs mount [OPTIONS] <SOURCE>... <MOUNTPOINT>")]
     #[command(after_help = "Example:\n  jarfs mount --sources $JAVA_HOME mnt")]
     Mount(Mount),
     /// Unmount, and end the server
@@ -45,8 +46,9 @@ pub enum Command {
     #[command(after_help = "Example:\n  jarfs cat app.jar com.example.Main META-INF/MANIFEST.MF")]
     Cat(Cat),
     /// Write the tree into a new or empty directory
+    #[command(override_usage = "jarfs export [OPTIONS] <SOURCE>... <DIR>")]
     #[command(after_help = "Example:\n  jarfs export --changes old.jar new.jar out")]
-    Export(Export),
+    Export(Sources),
     /// Print a completion script for a shell
     Completions {
         /// The shell to complete for
@@ -58,9 +60,6 @@ pub enum Command {
 pub struct Mount {
     #[command(flatten)]
     pub sources: Sources,
-    /// An empty directory; it is created if it is missing
-    #[arg(value_hint = ValueHint::DirPath)]
-    pub mountpoint: PathBuf,
     /// Stay in the foreground, and log to the terminal
     #[arg(short, long)]
     pub foreground: bool,
@@ -77,15 +76,6 @@ pub struct Mount {
     // Only for the help: `mount_helper` has turned them into the options above.
     #[arg(short = 'o', value_name = "OPTION,...")]
     spelled: Option<String>,
-}
-
-#[derive(Args)]
-pub struct Export {
-    #[command(flatten)]
-    pub sources: Sources,
-    /// A new or empty directory
-    #[arg(value_name = "DIR", value_hint = ValueHint::DirPath)]
-    pub directory: PathBuf,
 }
 
 #[derive(Args)]
@@ -106,9 +96,10 @@ pub struct Sources {
     /// Show only what differs between two sources, OLD and NEW
     #[arg(long)]
     changes: bool,
-    /// Jars, jmods, zips, JDK homes, directories or class files
+    /// Jars, jmods, zips, JDK homes, directories or class files; last, a new or empty directory
+    // One list, so that options may stand anywhere in it.
     #[arg(value_name = "SOURCE", required = true)]
-    pub paths: Vec<PathBuf>,
+    operands: Vec<PathBuf>,
 }
 
 #[derive(Args)]
@@ -201,6 +192,15 @@ impl TreeOptions {
 }
 
 impl Sources {
+    pub fn paths(&self) -> &[PathBuf] {
+        &self.operands[..self.operands.len() - 1]
+    }
+
+    /// The mountpoint, or the directory of an export.
+    pub fn target(&self) -> &Path {
+        &self.operands[self.paths().len()]
+    }
+
     pub fn options(&self) -> Options {
         let options = self.tree.options();
         let view = if self.changes && self.tree.view.is_none() { View::Diff } else { options.view };
@@ -216,12 +216,18 @@ pub fn command() -> clap::Command {
 /// Exits with status 2 on a wrong call.
 pub fn parse(arguments: Vec<OsString>) -> Command {
     let parsed = Arguments::parse_from(arguments).command;
-    if let Command::Mount(Mount { sources, .. }) | Command::Export(Export { sources, .. }) = &parsed
-        && sources.changes
-        && sources.paths.len() != 2
-    {
-        let message = "--changes takes two sources, OLD and NEW, and then the directory";
-        command().error(ErrorKind::WrongNumberOfValues, message).exit();
-    }
-    parsed
+    let (name, sources) = match &parsed {
+        Command::Mount(mount) => ("mount", &mount.sources),
+        Command::Export(sources) => ("export", sources),
+        _ => return parsed,
+    };
+    let message = match sources.paths().len() {
+        0 => "give a source, and then the directory",
+        1 | 3.. if sources.changes => {
+            "--changes takes two sources, OLD and NEW, and then the directory"
+        }
+        _ => return parsed,
+    };
+    let mut command = command().find_subcommand(name).expect("it was just parsed").clone();
+    command.error(ErrorKind::WrongNumberOfValues, message).exit()
 }

@@ -13,7 +13,7 @@ use nix::sys::stat::{Mode, mkdirat};
 use nix::unistd::{UnlinkatFlags, unlinkat};
 use rayon::prelude::*;
 
-use super::arguments::Export;
+use super::arguments::Sources;
 use super::new_directory::NewDirectory;
 use super::{Outcome, messages};
 use crate::source::about;
@@ -30,15 +30,15 @@ struct Exporter<'a> {
     is_flawed: AtomicBool,
 }
 
-pub fn run(arguments: &Export) -> io::Result<Outcome> {
+pub fn run(sources: &Sources) -> io::Result<Outcome> {
     super::start_workers()?;
-    let mut directory = NewDirectory::at(&arguments.directory)?;
+    let mut directory = NewDirectory::at(sources.target())?;
     let setting = Setting { excluded: Some(directory.real.clone()), follow: None };
-    let tree = super::open_tree(&arguments.sources, setting)?;
+    let tree = super::open_tree(sources, setting)?;
     directory.keep();
     let exporter = Exporter {
         tree: &*tree,
-        top: arguments.directory.display().to_string(),
+        top: sources.target().display().to_string(),
         progress: messages::exporting(|| tree.estimate()),
         is_flawed: false.into(),
     };

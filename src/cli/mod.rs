@@ -70,14 +70,17 @@ fn run(command: Command) -> io::Result<Outcome> {
 fn open_tree(sources: &arguments::Sources, setting: Setting) -> io::Result<Arc<dyn Tree>> {
     let options = sources.options();
     let progress = messages::comparing(options.changes);
-    tree::open(&sources.paths, &options, setting, &|| progress.inc(1))
+    tree::open(sources.paths(), &options, setting, &|| progress.inc(1))
 }
 
 /// By default glibc hands memory back so eagerly that most classes would be listed into fresh pages.
 fn keep_freed_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    for (parameter, bytes) in [(libc::M_MMAP_THRESHOLD, 2 << 20), (libc::M_TRIM_THRESHOLD, 8 << 20)]
-    {
+    for (parameter, bytes) in [
+        (libc::M_MMAP_THRESHOLD, 2 << 20),
+        (libc::M_TRIM_THRESHOLD, 8 << 20),
+        (libc::M_TOP_PAD, 4 << 20),
+    ] {
         // SAFETY: this only sets a number, before any other thread starts.
         unsafe { libc::mallopt(parameter, bytes) };
     }

@@ -32,8 +32,8 @@ pub fn run(arguments: &Mount) -> io::Result<Outcome> {
     // Until there is a mount to clean up, a signal simply ends the process.
     signals.thread_unblock()?;
 
-    mountpoint::make_way(&arguments.mountpoint)?;
-    let mut directory = NewDirectory::at(&arguments.mountpoint)?;
+    mountpoint::make_way(arguments.sources.target())?;
+    let mut directory = NewDirectory::at(arguments.sources.target())?;
     check_device()?;
     let watcher = Watcher::new();
     let setting =
@@ -43,7 +43,7 @@ pub fn run(arguments: &Mount) -> io::Result<Outcome> {
     signals.thread_block()?;
     let server = Server::mount(tree, &directory.real, &mount_options(arguments)?);
     let server =
-        server.map_err(|error| about(arguments.mountpoint.display(), with_remedy(error)))?;
+        server.map_err(|error| about(arguments.sources.target().display(), with_remedy(error)))?;
     directory.keep();
     std::env::set_current_dir("/")?;
     if let Some(child) = child {
@@ -58,7 +58,7 @@ pub fn run(arguments: &Mount) -> io::Result<Outcome> {
 }
 
 fn mount_options(arguments: &Mount) -> io::Result<MountOptions> {
-    let first = arguments.sources.paths.first().map(std::path::absolute).transpose()?;
+    let first = arguments.sources.paths().first().map(std::path::absolute).transpose()?;
     Ok(MountOptions {
         name: first.unwrap_or_default().to_string_lossy().into_owned(),
         allow_other: arguments.allow_other,

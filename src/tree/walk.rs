@@ -80,9 +80,16 @@ impl ClassTree {
             path.split('/').try_fold(Arc::clone(root), |it, step| directories.child(&it, step))
         };
         let rows = directories.rows(root)?;
-        // The name of a module in a JDK has a dot, which that of a package cannot.
-        let modules = rows.all.iter().filter(|row| row.name.contains('.'));
-        let modules = modules.filter_map(|row| directories.open(root, row).ok()?);
+        // Other archives stay closed: there may be thousands.
+        let candidates = rows
+            .all
+            .iter()
+            .filter(|it| it.entry.is_directory() || it.entry.name.ends_with(".jmod"));
+        let is_module = |it: &Arc<Directory>| {
+            directories.rows(it).is_ok_and(|it| it.class("module-info").is_some())
+        };
+        let modules =
+            candidates.filter_map(|row| directories.open(root, row).ok()?).filter(is_module);
         Ok(CLASS_FOLDERS.into_iter().filter_map(folder).chain(modules).collect())
     }
 

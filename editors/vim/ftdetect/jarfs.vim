@@ -1,0 +1,1 @@
+autocmd BufNewFile,BufRead *.method,*.header,*.fields,*.attr,*.listing,*.api,*.pool setfiletype jarfs

@@ -1,0 +1,7 @@
+//! Decoding, then encoding.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    jarfs_fuzz::round_trip(bytes);
+});

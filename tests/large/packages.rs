@@ -1,0 +1,92 @@
+//! jarfs as users install it, outside the checkout.
+
+use crate::in_namespace;
+use crate::support::manual::blocks;
+use crate::support::{Scratch, assert_has};
+
+const MOUNTS_A_JAR: &str =
+    "jarfs mount demo.jar mnt; cat mnt/demo/settings.properties; jarfs unmount mnt";
+
+/// The builds share their dependencies, and need no tuning to show that they work.
+const QUICK_BUILD: &str = "export CARGO_TARGET_DIR=$PROJECT/target/install CARGO_PROFILE_RELEASE_LTO=off \
+    CARGO_PROFILE_RELEASE_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_CODEGEN_UNITS=16";
+
+/// Puts a writable layer over the system's directories, so that an installation leaves no trace.
+const OVERLAY: &str = r#"
+    for it in usr var etc; do mkdir -p layer/$it work/$it; mount -t overlay -o lowerdir=/$it,upperdir=layer/$it,workdir=work/$it overlay /$it; done
+    export PATH=${PATH#*:}; ! command -v jarfs
+"#;
+
+#[test]
+fn the_deb_brings_the_manual_and_serves_mount_8() {
+    let scratch = Scratch::new();
+    let [_, install, _] = &blocks("docs/install.md", "sh")[..] else {
+        panic!("the page has changed")
+    };
+    let fstab = &blocks("docs/usage.md", "fstab")[0];
+    let body = format!(
+        r#"{OVERLAY}
+        sudo() {{ "$@"; }}; rm -f /etc/dpkg/dpkg.cfg.d/*; (cd "$PROJECT"; {install}) >&2; {MOUNTS_A_JAR}
+        man jarfs | sed -n 1p; man 5 jarfs | sed -n 1p; ldd /usr/bin/jarfs
+        mount -t fuse.jarfs demo.jar mnt -o view=diff; ls mnt/demo/Main; umount mnt
+        mount -t tmpfs none /srv; cp demo.jar /srv/app.jar; mkdir /srv/app; echo '{fstab}' > /etc/fstab; mount /srv/app; ls /srv/app/demo; umount /srv/app
+        vim -Nesu NONE -i NONE --cmd 'syntax on' -c 'put =b:current_syntax . \" in vim\" | print | quit!' x.method
+        ls /usr/share/{{bash-completion/completions/jarfs,zsh/vendor-completions/_jarfs,fish/vendor_completions.d/jarfs.fish,jarfs/jarfs.vsix}}"#
+    );
+    let said = scratch.sh(&in_namespace(&scratch, &body));
+    for part in [
+        "name=demo\n",
+        "JARFS(1)",
+        "JARFS(5)",
+        "greeting.method\n",
+        "Main.listing\n",
+        "jarfs in vim",
+    ] {
+        assert_has(&said, part);
+    }
+    assert!(
+        !said.contains("Main.class") && !said.contains("libfuse") && !said.contains("libjvm"),
+        "{said}"
+    );
+}
+
+#[test]
+fn cargo_installs_from_a_git_url_and_from_the_crate() {
+    let scratch = Scratch::new();
+    let [from_git, _, without_fuse] = &blocks("docs/install.md", "sh")[..] else {
+        panic!("the page has changed")
+    };
+    let setup = format!(
+        "{QUICK_BUILD}; export CARGO_INSTALL_ROOT=$PWD/root PATH=$PWD/root/bin:${{PATH#*:}}"
+    );
+    let from_crate = "cargo package --allow-dirty --no-verify --manifest-path $PROJECT/Cargo.toml; mkdir crate
+        tar -xf $CARGO_TARGET_DIR/package/jarfs-*.crate -C crate --strip-components 1; cargo install --locked --path crate";
+    for install in [&format!("URL=file://$PROJECT; {from_git}"), from_crate] {
+        assert_eq!(
+            scratch.sh(&format!("{setup}; rm -rf root; {install}\n{MOUNTS_A_JAR}")),
+            "name=demo\n"
+        );
+    }
+    let script = format!(
+        "{setup}; rm -r root; (cd crate; {without_fuse}); jarfs export demo.jar out; jarfs cat demo.jar demo.Main | sed -n 1p"
+    );
+    assert_eq!(scratch.sh(&script), "public class demo.Main\n");
+    assert_has(&scratch.refusal("root/bin/jarfs mount demo.jar mnt"), "built without FUSE");
+}
+
+#[test]
+fn the_readmes_first_commands_mount_a_jar_and_test() {
+    let scratch = Scratch::new();
+    let block = &blocks("README.md", "sh")[0];
+    let [mount, "scripts/test"] =
+        block.lines().map(|it| it.split(" #").next().unwrap().trim()).collect::<Vec<_>>()[..]
+    else {
+        panic!("the first commands have changed: {block}")
+    };
+    // The second command is what runs the other suite.
+    let script = format!(
+        "ln -s $PROJECT/{{Cargo.toml,Cargo.lock,src,tests}} .; {QUICK_BUILD}
+        {mount}; cat mnt/demo/settings.properties"
+    );
+    assert_eq!(scratch.sh(&script), "name=demo\n");
+}

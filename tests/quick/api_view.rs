@@ -1,0 +1,101 @@
+//! The api view: what other code can compile against.
+
+use crate::support::{Scratch, assert_has};
+
+fn library(base_member: &str) -> [(&'static str, String); 5] {
+    [
+        ("module-info.java", "module m { exports api; exports friends to java.sql; }".into()),
+        ("friends/Friend.java", "package friends; public class Friend {}".into()),
+        ("hidden/Base.java", format!("package hidden; public abstract class Base<T> extends Exception0<T> implements Comparable<T> {{
+            {base_member} public T get() {{ return null; }} public void put(T it) {{}} public <T> T own(T it) {{ return it; }}
+            protected int shadowed; public Base(int a) {{}} }}
+            class Exception0<U> extends java.util.AbstractList<U> {{ public U get(int a) {{ return null; }} public int size() {{ return 0; }} }}")),
+        ("api/Open.java", "package api; public class Open extends hidden.Base<String> implements Secret {
+            private int shadowed; Open() { super(1); } @Override public void put(String it) {}
+            public int compareTo(String it) { return 0; } public synchronized native void f(); void internal() {}
+            protected static class Inner { private class No {} } static class Closed { public class AlsoNo {} }
+            Object anonymous = new Object() {}; }
+            interface Secret { int LIMIT = 3; default void offered() {} static void kept() {} }".into()),
+        ("api/Raw.java", "package api; public abstract class Raw extends hidden.Base { private Raw() { super(1); } }".into()),
+    ]
+}
+
+fn compile(scratch: &Scratch, into: &str, base_member: &str) {
+    let sources = library(base_member);
+    scratch.compile(into, "", &sources.each_ref().map(|(path, text)| (*path, text.as_str())));
+    scratch.write(&format!("{into}/api/resource.txt"), "");
+}
+
+#[test]
+fn only_what_outsiders_can_name_shows() {
+    let scratch = Scratch::new();
+    compile(&scratch, "classes", "");
+    let found = scratch.sh("jarfs mount --view api classes mnt; cd mnt; find . | sort");
+    assert_eq!(
+        found,
+        ".\n./api\n./api/Open$Inner.api\n./api/Open.api\n./api/Raw.api\n./module-info.api\n"
+    );
+    assert_eq!(scratch.text("mnt/module-info.api"), "module m\nexports api\n");
+    assert_has(&scratch.text("mnt/api/Open$Inner.api"), "protected static class api.Open$Inner\n");
+    assert_has(
+        &scratch.refusal("jarfs cat --view api classes hidden.Base"),
+        "the api view leaves it out",
+    );
+}
+
+#[test]
+fn members_of_hidden_supertypes_are_the_classs_own() {
+    let scratch = Scratch::new();
+    compile(&scratch, "classes", "");
+    let expected = "\
+public class api.Open extends java.util.AbstractList<java.lang.String> implements java.lang.Comparable<java.lang.String>
+LIMIT: public static final int LIMIT = 3
+compareTo(java.lang.String): public int compareTo(java.lang.String)
+f(): public void f()
+get(): public java.lang.String get()
+get(int): public java.lang.String get(int)
+offered(): public default void offered()
+own(java.lang.Object): public <T> T own(T)
+put(java.lang.String): public void put(java.lang.String)
+size(): public int size()
+";
+    assert_eq!(scratch.sh("jarfs cat --view api classes api.Open"), expected);
+    let raw = scratch.sh("jarfs cat --view api classes api.Raw");
+    assert_has(&raw, "extends java.util.AbstractList implements java.lang.Comparable\n");
+    assert_has(&raw, "get(): public java.lang.Object get()\n");
+}
+
+#[test]
+fn a_change_in_a_hidden_supertype_or_in_exports_is_a_change() {
+    let scratch = Scratch::new();
+    compile(&scratch, "old", "");
+    compile(&scratch, "new", "public void added() {}");
+    scratch.sh("cmp {old,new}/api/Open.class; sed -i 's/ to java.sql//' new.src/module-info.java; javac -d new new.src/module-info.java");
+    let summary = scratch.sh("jarfs mount --changes --view api old new mnt; cat mnt/summary");
+    assert_eq!(summary, "M api/Open.api\nM api/Raw.api\nA friends/Friend.api\nM module-info.api\n");
+}
+
+#[test]
+fn merged_sources_each_keep_their_own_exports() {
+    let scratch = Scratch::new();
+    compile(&scratch, "classes", "");
+    scratch.compile("plain", "", &[("loose/L.java", "package loose; public class L {}")]);
+    scratch.sh("jarfs mount --view api --merge classes demo.jar plain mnt");
+    assert_eq!(scratch.names("mnt"), ["api", "demo", "loose", "module-info.api"]);
+    assert!(!scratch.path("mnt/demo/internal").exists());
+}
+
+#[test]
+fn a_jdk_shows_no_internal_class() {
+    let scratch = Scratch::new();
+    scratch.sh("jarfs mount --view api $JDK mnt");
+    assert_has(
+        &scratch.text("mnt/java.base/java/lang/StringBuilder.api"),
+        "\nlength(): public int length()\n",
+    );
+    assert_has(
+        &scratch.text("mnt/jdk.jfr/jdk/jfr/Event.api"),
+        "public abstract class jdk.jfr.Event\n",
+    );
+    assert_eq!(scratch.names("mnt/java.base"), ["java", "javax", "module-info.api"]);
+}

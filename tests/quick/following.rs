@@ -1,0 +1,134 @@
+//! A mount follows its sources when they are rebuilt.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use crate::support::class_file::{ClassFile, RETURN, load};
+use crate::support::zip_file::{deflated, stored, zip};
+use crate::support::{Scratch, assert_has, contains};
+
+/// The promise is two seconds from the change to the start of a read, however long that takes.
+fn wait_out_the_promise() {
+    std::thread::sleep(Duration::from_secs(2));
+}
+
+/// A class whose one method spans many pages, and names `mark` on every line.
+fn class(mark: char) -> Vec<u8> {
+    let mut class = ClassFile::new("p/A");
+    let text = class.string(format!("build {mark}"));
+    class.add_code(&format!("only{mark}"), &[RETURN], &[]);
+    class.add_code("f", &load(text).repeat(9000), &[]);
+    class.bytes()
+}
+
+/// Jars of one size, so that only their content tells them apart.
+fn jar(mark: char) -> Vec<u8> {
+    zip(&[
+        stored("p/A.class", class(mark)),
+        stored("p/text", format!("build {mark}").repeat(200_000)),
+        stored(format!("top{mark}"), ""),
+    ])
+}
+
+#[test]
+fn a_reader_gets_old_bytes_new_bytes_or_an_error() {
+    let scratch = Scratch::new();
+    scratch.write("a.jar", jar('a'));
+    scratch.sh("jarfs mount a.jar mnt");
+    let is_over = AtomicBool::new(false);
+    let read = || {
+        let mut whole_reads = 0;
+        while !is_over.load(Ordering::Relaxed) {
+            for (path, count) in [("mnt/p/A/f.method", 9000), ("mnt/p/text", 200_000)] {
+                if let Ok(text) = std::fs::read_to_string(scratch.path(path)) {
+                    let mark = &text[text.find("build ").unwrap()..][..7];
+                    assert_eq!(text.matches(mark).count(), count, "{path} is a mixture");
+                    whole_reads += 1;
+                }
+            }
+        }
+        whole_reads
+    };
+    let rebuild = || {
+        for (mark, command) in [
+            ('b', "mv next a.jar"),
+            (
+                'c',
+                "touch -r a.jar next; dd if=next of=a.jar conv=notrunc bs=4k; touch -r next a.jar",
+            ),
+            ('d', "rm a.jar; sleep 1.6; test -e mnt/a.error; cp next a.jar"),
+            (
+                'e',
+                "head -c 9000 next > a.jar; sleep 1.6; grep truncated mnt/a.error; cat next > a.jar",
+            ),
+        ] {
+            scratch.write("next", jar(mark));
+            scratch.sh(command);
+            wait_out_the_promise();
+            assert_eq!(scratch.names("mnt"), ["p", &format!("top{mark}")]);
+            assert!(contains(&scratch.bytes("mnt/p/A/f.method"), &format!("build {mark}")));
+            assert!(scratch.path(&format!("mnt/p/A/only{mark}.method")).exists());
+        }
+    };
+    std::thread::scope(|scope| {
+        let reader = scope.spawn(read);
+        let rebuilt = scope.spawn(rebuild).join();
+        is_over.store(true, Ordering::Relaxed);
+        assert!(rebuilt.is_ok() && reader.join().unwrap() > 4);
+    });
+}
+
+#[test]
+fn a_directory_is_followed_file_by_file() {
+    let scratch = Scratch::new();
+    scratch.write("build/classes/p/A.class", class('a'));
+    scratch.write("build/classes/gone/file", "");
+    scratch.write("build/lib.jar", zip(&[deflated("inner.jar", jar('a'))]));
+    let inode = "stat -c %i mnt/stays/demo/Main/Main.header";
+    let before = scratch.sh(&format!("cp demo.jar build/stays.jar; jarfs mount build mnt; grep -rq build mnt; ls -R mnt mnt/new >/dev/null 2>&1 || true; {inode}"));
+    scratch.sh("rm -r build/classes");
+    scratch.write("build/classes/p/A.class", class('b'));
+    scratch.write("build/lib.jar", zip(&[deflated("inner.jar", jar('b'))]));
+    scratch.write("build/new", "here");
+    wait_out_the_promise();
+    assert_eq!(
+        scratch.sh("cat mnt/new; ls mnt/classes; find mnt -name 'only*' | sort"),
+        "herep\nmnt/classes/p/A/onlyb.method\nmnt/lib/inner/p/A/onlyb.method\n"
+    );
+    assert_eq!(scratch.sh(inode), before);
+}
+
+#[test]
+fn a_working_directory_inside_an_old_jar_goes_stale() {
+    let scratch = Scratch::new();
+    for options in ["", "--sources=."] {
+        scratch.write("a.jar", jar('a'));
+        scratch.write("next", jar('b'));
+        let script = format!("jarfs mount {options} a.jar mnt; top=$PWD; cd mnt/p/A; cat f.method >/dev/null; mv $top/next $top/a.jar; sleep 2
+            cat f.method 2>&1 || true; cd $top/mnt/p/A; ls only*; cd $top; jarfs unmount mnt");
+        assert_eq!(scratch.sh(&script), "cat: f.method: Stale file handle\nonlyb.method\n");
+    }
+}
+
+#[test]
+fn every_kind_of_tree_follows() {
+    let scratch = Scratch::new();
+    scratch.write("old.jar", jar('a'));
+    scratch.write("new.jar", jar('a'));
+    scratch.write("A.class", class('a'));
+    scratch.sh("jarfs mount --changes old.jar new.jar changes; jarfs mount --view api new.jar api; jarfs mount A.class one
+        jarfs mount --merge demo.jar new.jar merged; jarfs mount --flat demo.jar new.jar several; grep -rc only changes api one merged several");
+    assert_eq!(scratch.text("changes/summary"), "");
+    scratch.write("new.jar", jar('b'));
+    scratch.write("A.class", class('b'));
+    wait_out_the_promise();
+    for path in [
+        "changes/summary",
+        "api/p/A.api",
+        "one/A/onlyb.method",
+        "merged/p/A/onlyb.method",
+        "several/new/p/A.listing",
+    ] {
+        assert_has(&scratch.text(path), "onlyb");
+    }
+}

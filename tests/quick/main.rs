@@ -1,0 +1,22 @@
+//! Tests of the binary and of real mounts that need only one JDK.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod api_view;
+mod archives;
+mod changes;
+mod command_line;
+mod diff_view;
+mod following;
+mod lifecycle;
+mod limits;
+mod listing;
+mod load;
+mod manual;
+mod mount;
+mod mutations;
+mod odd_classes;
+mod regeneration;
+mod source_kinds;
+mod sources;

@@ -1,0 +1,99 @@
+//! The manual says what the program does.
+
+use std::collections::BTreeSet;
+
+use crate::support::manual::{blocks, replay};
+use crate::support::{PROJECT, Scratch, assert_has};
+
+fn page(path: &str) -> String {
+    std::fs::read_to_string(format!("{PROJECT}/{path}")).unwrap()
+}
+
+#[test]
+fn the_man_page_has_exactly_the_commands_and_options() {
+    let text = page("man/jarfs.1");
+    let items = text.lines().filter_map(|line| line.strip_prefix(".It "));
+    let words: Vec<_> = items.flat_map(|it| it.split(' ').zip(it.split(' ').skip(1))).collect();
+    let named = |marker: &str| {
+        BTreeSet::from_iter(words.iter().filter(|it| it.0 == marker).map(|it| it.1.to_owned()))
+    };
+    let mut command = jarfs::cli::command();
+    command.build();
+    let commands = command.get_subcommands().filter(|it| it.get_name() != "help");
+    let arguments: Vec<_> =
+        commands.clone().chain([&command]).flat_map(|it| it.get_arguments()).collect();
+    let options = arguments.iter().flat_map(|it| {
+        [it.get_long().map(|it| format!("-{it}")), it.get_short().map(String::from)]
+    });
+    assert_eq!(named("Ic"), commands.map(|it| it.get_name().to_owned()).collect());
+    assert_eq!(named("Fl"), options.flatten().collect());
+    let values =
+        arguments.iter().filter(|it| !it.is_positional()).flat_map(|it| it.get_possible_values());
+    assert_eq!(named("Cm"), values.map(|it| it.get_name().to_owned()).collect());
+}
+
+#[test]
+fn the_man_pages_are_clean() {
+    assert_eq!(Scratch::new().sh("cd $PROJECT/man; mandoc -T lint -W warning jarfs.1 jarfs.5"), "");
+}
+
+#[test]
+fn the_examples_of_the_format_are_real() {
+    let scratch = Scratch::new();
+    let real = scratch.sh("for it in '' '--show offsets,pool' '--view api' --sources=$PROJECT/tests/fixtures/demo; do jarfs cat $it demo.jar; done");
+    let examples = blocks("docs/listing.md", "jarfs");
+    assert!(examples.len() > 8);
+    examples.iter().flat_map(|it| it.split("…\n")).for_each(|excerpt| assert_has(&real, excerpt));
+}
+
+#[test]
+fn the_limits_in_the_manual_are_those_in_the_code() {
+    use jarfs::limits::*;
+    let text = page("docs/limits.md");
+    let sizes = [
+        CLASS_SIZE,
+        MODEL_SIZE,
+        TEXT_SIZE,
+        NESTED_ARCHIVE_SIZE as usize,
+        DIRECTORY_SIZE as usize,
+        WHOLE_FILE_SIZE,
+        PIPED_SOURCE_SIZE,
+    ];
+    sizes.iter().for_each(|it| assert_has(&text, &format!("| {} MiB |", it >> 20)));
+    let counts = [
+        ANNOTATION_DEPTH,
+        SIGNATURE_DEPTH,
+        DYNAMIC_CONSTANT_DEPTH,
+        LAMBDA_DEPTH,
+        RELATED_CLASSES,
+        ARCHIVE_DEPTH,
+        PATH_DEPTH,
+    ];
+    counts.iter().for_each(|it| assert_has(&text, &format!("| {it} |")));
+}
+
+/// The files that the recipes name: `app.jar`, two versions and a rebuild of it, and two JDKs.
+const SETUP: &str = r#"
+    cp -r $PROJECT/tests/fixtures/demo src; cp demo.jar app.jar; cp $PROJECT/tests/fixtures/demo-sources.jar app-sources.jar
+    build() { rm -rf classes; javac -parameters $2 -d classes $(find src -name '*.java'); cp src/demo/*.properties classes/demo; jar -cf $1 -e demo.Main -C classes .; }
+    build original.jar -g; build rebuilt.jar -g:none
+    sed -i 's/"Hello"/"Hi"/' src/demo/Main.java; sed -i 's/public static int days/static int days/' src/demo/Flow.java
+    build lib-1.1.jar -g; cp original.jar lib-1.0.jar
+    mkdir repository; cp app.jar repository/app-1.0.jar; jar -cf repository/other-2.0.jar src/demo/settings.properties
+    jlink -p lib-1.0.jar --add-modules demo --output old-jdk; jlink -p lib-1.1.jar --add-modules demo --output new-jdk
+    export HOME=$PWD GIT_CONFIG_NOSYSTEM=1; git init -q; git add lib-1.0.jar
+"#;
+
+#[test]
+fn the_recipes_print_what_they_show() {
+    let scratch = Scratch::new();
+    scratch.sh(SETUP);
+    for page in ["docs/usage.md", "docs/diffing.md", "docs/editors.md"] {
+        let recipes = blocks(page, "console");
+        assert!(!recipes.is_empty() && blocks(page, "sh").is_empty());
+        for recipe in recipes {
+            replay(&scratch, "export HOME=$PWD GIT_CONFIG_NOSYSTEM=1", &recipe);
+            scratch.run("jarfs unmount mnt");
+        }
+    }
+}
