@@ -19,13 +19,13 @@ fn the_man_page_has_exactly_the_commands_and_options() {
     };
     let mut command = jarfs::cli::command();
     command.build();
-    let commands = command.get_subcommands().filter(|it| it.get_name() != "help");
+    let commands = || command.get_subcommands().filter(|it| it.get_name() != "help");
     let arguments: Vec<_> =
-        commands.clone().chain([&command]).flat_map(|it| it.get_arguments()).collect();
+        commands().chain([&command]).flat_map(|it| it.get_arguments()).collect();
     let options = arguments.iter().flat_map(|it| {
         [it.get_long().map(|it| format!("-{it}")), it.get_short().map(String::from)]
     });
-    assert_eq!(named("Ic"), commands.map(|it| it.get_name().to_owned()).collect());
+    assert_eq!(named("Ic"), commands().map(|it| it.get_name().to_owned()).collect());
     assert_eq!(named("Fl"), options.flatten().collect());
     let values =
         arguments.iter().filter(|it| !it.is_positional()).flat_map(|it| it.get_possible_values());
@@ -34,7 +34,7 @@ fn the_man_page_has_exactly_the_commands_and_options() {
 
 #[test]
 fn the_man_pages_are_clean() {
-    assert_eq!(Scratch::new().sh("cd $PROJECT/man; mandoc -T lint -W warning jarfs.1 jarfs.5"), "");
+    assert_eq!(Scratch::new().sh("cd $PROJECT/man; mandoc -T lint -W style jarfs.1 jarfs.5"), "");
 }
 
 #[test]
