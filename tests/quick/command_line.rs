@@ -123,6 +123,6 @@ fn each_shell_loads_its_completions() {
     assert_eq!(scratch.sh(&format!("set +eu; {bash}")), "diff\n");
     let fish = "jarfs completions fish | source; complete -C 'jarfs cat --str'";
     assert!(scratch.sh(&format!("fish --no-config -c \"{fish}\"")).starts_with("--strip\t"));
-    let zsh = "fpath=($PWD $fpath); autoload -U compinit; compinit -uD; autoload +X _jarfs; print $_comps[jarfs]";
+    let zsh = "fpath=($PWD $fpath); autoload -U compinit; compinit -u -D; autoload +X _jarfs; print $_comps[jarfs]";
     assert_eq!(scratch.sh(&format!("jarfs completions zsh > _jarfs; zsh -fc '{zsh}'")), "_jarfs\n");
 }

@@ -75,7 +75,7 @@ fn the_limits_in_the_manual_are_those_in_the_code() {
 /// The files that the recipes name: `app.jar`, two versions and a rebuild of it, and two JDKs.
 const SETUP: &str = r#"
     cp -r $PROJECT/tests/fixtures/demo src; cp demo.jar app.jar; cp $PROJECT/tests/fixtures/demo-sources.jar app-sources.jar
-    build() { rm -rf classes; javac -parameters $2 -d classes $(find src -name '*.java'); cp src/demo/*.properties classes/demo; jar -cf $1 -e demo.Main -C classes .; }
+    build() { rm -rf classes; javac -parameters $2 -d classes $(find src -name '*.java'); cp src/demo/*.properties classes/demo; jar -cfe $1 demo.Main -C classes .; }
     build original.jar -g; build rebuilt.jar -g:none
     sed -i 's/"Hello"/"Hi"/' src/demo/Main.java; sed -i 's/public static int days/static int days/' src/demo/Flow.java
     build lib-1.1.jar -g; cp original.jar lib-1.0.jar
