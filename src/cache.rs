@@ -7,6 +7,8 @@ use std::sync::Arc;
 use lru::LruCache;
 use parking_lot::Mutex;
 
+use crate::memory;
+
 pub trait Weigh: Any + Send + Sync {
     /// The bytes of memory that the value holds.
     fn weight(&self) -> usize;
@@ -25,6 +27,9 @@ type Value = Arc<dyn Any + Send + Sync>;
 /// The cache's own memory for one value.
 const OVERHEAD: usize = 128;
 
+/// Giving memory back walks every heap, so a small cache does it no more often than this.
+const LEAST_TURNOVER: usize = 16 << 20;
+
 pub struct Cache {
     capacity: usize,
     always_kept: usize,
@@ -34,6 +39,8 @@ pub struct Cache {
 struct State {
     values: LruCache<Key, (Value, usize)>,
     weight: usize,
+    /// The bytes added to a well-filled cache since free memory was last given back.
+    turnover: usize,
     /// Whoever holds one of these locks is loading that key, and leaves the value behind it.
     loading: HashMap<Key, Arc<Mutex<Option<Value>>>>,
 }
@@ -42,7 +49,12 @@ impl Cache {
     /// The `always_kept` values used last stay whatever they weigh: one that is read in many small
     /// parts would otherwise be loaded again for each.
     pub fn new(capacity: usize, always_kept: usize) -> Self {
-        let state = State { values: LruCache::unbounded(), weight: 0, loading: HashMap::new() };
+        let state = State {
+            values: LruCache::unbounded(),
+            weight: 0,
+            turnover: 0,
+            loading: HashMap::new(),
+        };
         Self { capacity, always_kept, state: Mutex::new(state) }
     }
 
@@ -79,9 +91,16 @@ impl Cache {
         let value = result?;
         *loaded = Some(value.clone());
         let evicted = self.insert(&mut state, key, value.clone(), value.weight() + OVERHEAD);
+        let has_turned_over = state.turnover > (self.capacity / 8).max(LEAST_TURNOVER);
+        if has_turned_over {
+            state.turnover = 0;
+        }
         // Freeing takes time, which the other threads need not wait for.
         drop(state);
         drop(evicted);
+        if has_turned_over {
+            memory::give_back();
+        }
         Ok(value)
     }
 
@@ -96,6 +115,7 @@ impl Cache {
     fn insert(&self, state: &mut State, key: Key, value: Value, weight: usize) -> Vec<Value> {
         let mut evicted = Vec::new();
         state.weight += weight;
+        state.turnover += if state.weight > self.capacity / 4 { weight } else { 0 };
         let mut next = state.values.put(key, (value, weight));
         loop {
             if let Some((value, weight)) = next {

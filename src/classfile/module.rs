@@ -1,5 +1,6 @@
 //! The `Module` attribute (JVMS 4.7.25), and the hashes that `jmod` records.
 
+use super::flags::ACC_TRANSITIVE;
 use super::pool::{ClassIndex, ModuleIndex, OptionalUtf8, PackageIndex, Utf8Index};
 
 layout! {
@@ -24,4 +25,16 @@ layout! {
     struct ModuleHashes { algorithm: Utf8Index, hashes: Vec<ModuleHash> }
 
     struct ModuleHash { module: ModuleIndex, hash: Vec<u8> }
+}
+
+impl Module {
+    /// The packages that everyone may use.
+    pub fn exported(&self) -> impl Iterator<Item = PackageIndex> {
+        self.exports.iter().filter(|it| it.to.is_empty()).map(|it| it.package)
+    }
+
+    /// The modules that one which requires this one gets too.
+    pub fn passed_on(&self) -> impl Iterator<Item = &Requires> {
+        self.requires.iter().filter(|it| it.flags & ACC_TRANSITIVE != 0)
+    }
 }

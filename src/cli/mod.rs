@@ -31,7 +31,7 @@ enum Outcome {
 
 pub fn main() -> ExitCode {
     messages::install();
-    keep_freed_memory();
+    crate::memory::keep_warm();
     let command = arguments::parse(mount_helper::translate(std::env::args_os().collect()));
     match run(command) {
         Ok(Outcome::Whole) => ExitCode::SUCCESS,
@@ -71,19 +71,6 @@ fn open_tree(sources: &arguments::Sources, setting: Setting) -> io::Result<Arc<d
     let options = sources.options();
     let progress = messages::comparing(options.changes);
     tree::open(sources.paths(), &options, setting, &|| progress.inc(1))
-}
-
-/// By default glibc hands memory back so eagerly that most classes would be listed into fresh pages.
-fn keep_freed_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    for (parameter, bytes) in [
-        (libc::M_MMAP_THRESHOLD, 2 << 20),
-        (libc::M_TRIM_THRESHOLD, 8 << 20),
-        (libc::M_TOP_PAD, 4 << 20),
-    ] {
-        // SAFETY: this only sets a number, before any other thread starts.
-        unsafe { libc::mallopt(parameter, bytes) };
-    }
 }
 
 /// Must come after any `fork`.

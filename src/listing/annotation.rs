@@ -1,8 +1,9 @@
 //! Annotations, each on one line in Java syntax.
 
+use super::items::{Clause, Joined};
 use super::labels::Labels;
 use super::literal::{Character, Quoted};
-use super::text::{Clause, Joined, Put, Text};
+use super::text::{Put, Text};
 use super::types::Descriptor;
 use crate::classfile::annotation::{
     Annotation, Element, ElementValue, PathStep, Target, TypeAnnotation,

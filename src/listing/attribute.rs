@@ -5,10 +5,11 @@ use smallvec::SmallVec;
 use super::annotation::type_annotation;
 use super::constant::bootstrap_method;
 use super::declaration::{CLASS_MODIFIERS, Modifiers};
+use super::items::{Clause, Words, hex_dump};
 use super::labels::Labels;
 use super::literal::{Name, Quoted};
 use super::module;
-use super::text::{Clause, Put, Text, Words};
+use super::text::{Put, Text};
 use crate::classfile::Class;
 use crate::classfile::attribute::{
     Attribute, Body, InnerClass, MethodParameter, Place, RecordComponent, Undecoded,
@@ -122,7 +123,7 @@ fn rows(text: &mut Text, indent: usize, body: &Body, labels: Option<&Labels>) {
         Body::CharacterRangeTable(ranges) => {
             ranges.iter().for_each(|range| character_range(text, indent, range, labels));
         }
-        Body::Raw { bytes, .. } => text.hex_dump(indent, bytes),
+        Body::Raw { bytes, .. } => hex_dump(text, indent, bytes),
         _ => {}
     }
 }

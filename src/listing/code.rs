@@ -1,9 +1,10 @@
 //! The `Code` attribute: instructions with their lines, locals and frames woven in.
 
+use super::items::Right;
 use super::labels::Labels;
 use super::locals::Locals;
 use super::notes::{Frame, Note, Notes};
-use super::text::{Put, Right, Text};
+use super::text::{Put, Text};
 use super::types::Descriptor;
 use super::{attribute, instruction};
 use crate::classfile::Member;

@@ -1,7 +1,8 @@
 //! Classes, fields and methods as Java declares them.
 
+use super::items::{Clause, Joined};
 use super::literal::Name;
-use super::text::{Clause, Joined, Put, Text};
+use super::text::{Put, Text};
 use super::types::{Descriptor, OBJECT, type_parameters};
 use crate::classfile::attribute::{Attribute, Attributes, RecordComponent};
 use crate::classfile::descriptor::MethodDescriptor;

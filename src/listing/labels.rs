@@ -1,6 +1,7 @@
 //! Labels: a number for each instruction that something points at.
 
-use super::text::{Put, Right, Text};
+use super::items::Right;
+use super::text::{Put, Text};
 use crate::classfile::annotation::TypeAnnotation;
 use crate::classfile::attribute::Body;
 use crate::classfile::code::Code;

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
+use super::items::Right;
 use super::labels::Labels;
 use super::literal::Name;
-use super::text::{Right, Text};
+use super::text::Text;
 use crate::classfile::attribute::{Attributes, Body};
 use crate::classfile::code::{Code, LocalVariable};
 use crate::classfile::pool::Utf8Index;

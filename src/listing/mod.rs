@@ -10,6 +10,7 @@ mod code;
 mod constant;
 mod declaration;
 mod instruction;
+mod items;
 mod labels;
 mod literal;
 mod locals;
@@ -24,9 +25,10 @@ use std::ops::Range;
 use crate::classfile::attribute::{Body, Place};
 use crate::classfile::{Class, Error, Member, flags};
 use declaration::{ClassDeclaration, FieldDeclaration, MethodDeclaration};
+use items::{Flags, hex_dump};
 pub use source_lines::SourceLines;
+use text::Text;
 pub use text::too_long;
-use text::{Flags, Text};
 
 #[derive(Clone, Copy, Default)]
 pub struct Style<'a> {
@@ -120,7 +122,7 @@ fn header(text: &mut Text) {
     }
     if !class.trailing.is_empty() {
         line!(text, 2, "trailing bytes: ", class.trailing.len());
-        text.hex_dump(4, &class.trailing);
+        hex_dump(text, 4, &class.trailing);
     }
 }
 

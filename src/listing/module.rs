@@ -1,6 +1,7 @@
 //! A module's directives, in the words of `module-info.java`.
 
-use super::text::{Clause, Flags, Hex, Joined, Put, Text, Words};
+use super::items::{Clause, Flags, Hex, Joined, Words};
+use super::text::{Put, Text};
 use crate::classfile::flags::*;
 use crate::classfile::module::{Module, ModuleHashes, PackageDirective, Requires};
 use crate::classfile::pool::OptionalUtf8;

@@ -1,7 +1,8 @@
 //! Types as Java reads them.
 
+use super::items::{Clause, Joined, Rendered};
 use super::literal::{Dotted, Name};
-use super::text::{Clause, Joined, Put, Rendered, Text};
+use super::text::{Put, Text};
 use crate::classfile::descriptor::{Element, FieldType};
 use crate::classfile::pool::Utf8Index;
 use crate::classfile::signature::{Argument, ClassType, Type, TypeParameter};

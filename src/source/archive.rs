@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::blob::Blob;
 use super::index::{Child, Index};
-use super::zip_directory::{CentralDirectory, LOCAL_HEADER};
+use super::zip_end::find_directory;
+use super::zip_format::LOCAL_HEADER;
 use super::{Entry, File, Item, Source, image, invalid, is_lasting, jar, names, version_of};
 
 struct Archive {
@@ -50,7 +51,7 @@ pub fn is_archive_name(name: &str) -> bool {
 pub fn nested_archive(file: &File, name: &str) -> io::Result<Option<Arc<dyn Source>>> {
     let is_archive = file.magic().and_then(|magic| {
         let starts_like_one = [&b"PK"[..], b"JM", b"#!"].iter().any(|it| magic.starts_with(it));
-        Ok(starts_like_one || CentralDirectory::find(&*file.to_blob()?)?.is_some())
+        Ok(starts_like_one || find_directory(&*file.to_blob()?)?.is_some())
     });
     match is_archive {
         Ok(false) => Ok(None),
@@ -67,7 +68,7 @@ fn read_index(blob: &Arc<Blob>, name: &str) -> io::Result<Index> {
     if head.get(..4).is_some_and(image::has_magic) {
         return image::index(blob);
     }
-    match CentralDirectory::find(blob)? {
+    match find_directory(blob)? {
         Some(directory) => jar::index(blob, &directory, name),
         None => Err(invalid(what_it_is(&head))),
     }

@@ -70,10 +70,14 @@ pub fn index(blob: &Arc<Blob>, directory: &CentralDirectory, name: &str) -> io::
             "{name}: {limit} for {too_deep} entries; each has its last components folded into one"
         );
     }
-    if let Some(release) = blob.store.host.settings.release
-        && is_multi_release(blob, &index)?
-    {
-        select_release(&mut index, release);
+    if let Some(release) = blob.store.host.settings.release {
+        if is_multi_release(blob, &index)? {
+            select_release(&mut index, release);
+        } else if index.rows.iter().any(|row| row.record.release != 0) {
+            log::warn!(
+                "{name}: Java ignores its {VERSIONS}: the manifest has no line that is exactly `Multi-Release: true`"
+            );
+        }
     }
     Ok(index)
 }

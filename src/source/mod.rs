@@ -19,7 +19,9 @@ mod shared_strings;
 mod store;
 mod stream;
 mod zip_directory;
+mod zip_end;
 mod zip_entry;
+mod zip_format;
 
 use std::hash::{BuildHasher, Hash, RandomState};
 use std::io;

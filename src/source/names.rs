@@ -35,9 +35,12 @@ pub fn fit(stem: &str, ending: &str) -> String {
 
 /// As much of `stem` as leaves room for `ending`, then `ending`.
 pub fn cut(stem: &str, ending: &str) -> String {
-    let end =
-        (0..=stem.len().min(NAME_LENGTH - ending.len())).rfind(|&end| stem.is_char_boundary(end));
-    [&stem[..end.unwrap_or(0)], ending].concat()
+    [start_of(stem, NAME_LENGTH - ending.len()), ending].concat()
+}
+
+/// The whole characters in the first `length` bytes.
+pub fn start_of(name: &str, length: usize) -> &str {
+    (0..=length).rev().find_map(|end| name.get(..end)).unwrap_or_default()
 }
 
 pub fn push_percent(name: &mut String, bytes: &[u8]) {
@@ -114,10 +117,15 @@ impl Taken {
         self.names.contains(name)
     }
 
+    /// Whether the name was free.
+    pub fn take(&mut self, name: &str) -> bool {
+        self.names.insert(name.to_owned())
+    }
+
     /// `stem` and `ending`, with `~2`, `~3` and so on between them if that name is in use.
     pub fn claim(&mut self, stem: &str, ending: &str) -> String {
         let mut name = fit(stem, ending);
-        while !self.names.insert(name.clone()) {
+        while !self.take(&name) {
             let number = self.tried.entry([stem, ending].concat()).or_insert(1);
             *number += 1;
             name = fit(stem, &format!("~{number}{ending}"));

@@ -8,7 +8,7 @@ use flate2::{Decompress, FlushDecompress};
 
 use super::blob::Blob;
 use super::stream::{BLOCK, Packed, Stream};
-use super::zip_directory::{LOCAL_HEADER, LOCAL_HEADER_SIZE, local_header_length};
+use super::zip_format::{LOCAL_HEADER, LOCAL_HEADER_SIZE, local_header_length};
 use super::{Content, File, invalid};
 
 #[derive(Clone, Copy, Hash)]

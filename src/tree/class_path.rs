@@ -6,7 +6,7 @@ use std::convert::Infallible;
 use std::io;
 use std::sync::Arc;
 
-use super::decode::{decode_bounded, read_class};
+use super::class_file::{decode_bounded, read_class};
 use super::directories::{Directories, Directory};
 use super::rows::Row;
 use crate::cache::Weigh;
@@ -196,9 +196,8 @@ impl Exports {
         else {
             return false;
         };
-        let to_everyone = module.exports.iter().filter(|it| it.to.is_empty());
         self.packages
-            .extend(to_everyone.map(|it| mutf8::to_string_lossy(class.pool.name(it.package))));
+            .extend(module.exported().map(|it| mutf8::to_string_lossy(class.pool.name(it))));
         self.is_module = true;
         true
     }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use super::class_tree::{ClassTree, Inside, piece_stat};
-use super::decode::{is_class, read_class};
+use super::class_file::{is_class, read_class};
+use super::class_tree::{ClassTree, Inside};
 use super::directories::Directory;
 use super::node::{Kind, NodeId, Stat};
 use super::options::{SourcesOption, View};
@@ -241,7 +241,7 @@ impl Comparison<'_> {
                     None => Some(ONLY[side]),
                 };
                 lines.extend(mark.map(|mark| (format!("{path}/{}", piece.name), mark)));
-                kept[side].push((piece.name.clone(), piece_stat(class, row, position)));
+                kept[side].push((piece.name.clone(), class.stat(row, position)));
             }
         }
         self.found.lock().lines.append(&mut lines);

@@ -8,9 +8,10 @@ use std::time::{Duration, Instant, SystemTime};
 
 use parking_lot::{Mutex, RwLock};
 
+use super::layout::lay_out;
 use super::node::{NodeId, take_slots};
 use super::options::Options;
-use super::rows::{Role, Row, Rows, lay_out};
+use super::rows::{Role, Row, Rows};
 use crate::cache::Cache;
 use crate::limits;
 use crate::source::{Item, Source, Store, nested_archive, stale};

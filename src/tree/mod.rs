@@ -3,16 +3,20 @@
 //! `mount`, `cat` and `export` all read this tree, and it knows nothing of FUSE.
 
 mod changes;
+mod class_file;
 mod class_path;
 mod class_tree;
 mod compare;
-mod decode;
+mod decoded;
+mod decoder;
 mod directories;
 mod following;
+mod layout;
 mod node;
 mod options;
 mod piece_names;
 mod rows;
+mod shown;
 mod sources;
 mod walk;
 
@@ -119,16 +123,6 @@ pub fn open(
 pub fn guarded<T>(work: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
     catch_unwind(AssertUnwindSafe(work))
         .unwrap_or_else(|_| Err(io::Error::other("an internal error")))
-}
-
-/// Every entry of a directory.
-pub fn entries(tree: &dyn Tree, directory: NodeId) -> io::Result<Vec<(String, Stat)>> {
-    let mut entries = Vec::new();
-    tree.list(directory, None, &mut |name, stat| {
-        entries.push((name.to_owned(), *stat));
-        true
-    })?;
-    Ok(entries)
 }
 
 /// A whole file, part by part.

@@ -5,8 +5,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
-use super::decode::Decoded;
-
 /// A slot, which names one row of one directory, and a piece of the class in that row.
 ///
 /// A directory takes a run of slots when it is first listed, so no table grows with the files.
@@ -81,12 +79,7 @@ impl Stat {
 }
 
 /// Part of a file. That of a class is not copied.
-pub struct Bytes(Holder, Range<usize>);
-
-enum Holder {
-    Owned(Vec<u8>),
-    Class(Arc<Decoded>),
-}
+pub struct Bytes(Arc<Vec<u8>>, Range<usize>);
 
 /// Up to `length` bytes of `whole`, from `offset` on.
 pub(super) fn part_of(whole: Range<usize>, offset: u64, length: usize) -> Range<usize> {
@@ -95,8 +88,8 @@ pub(super) fn part_of(whole: Range<usize>, offset: u64, length: usize) -> Range<
 }
 
 impl Bytes {
-    pub(super) fn of_class(class: Arc<Decoded>, range: Range<usize>) -> Self {
-        Self(Holder::Class(class), range)
+    pub(super) fn shared(bytes: &Arc<Vec<u8>>, range: Range<usize>) -> Self {
+        Self(Arc::clone(bytes), range)
     }
 
     pub(super) fn of_text(text: &str, offset: u64, length: usize) -> Self {
@@ -107,7 +100,7 @@ impl Bytes {
 impl From<Vec<u8>> for Bytes {
     fn from(bytes: Vec<u8>) -> Self {
         let range = 0..bytes.len();
-        Self(Holder::Owned(bytes), range)
+        Self(bytes.into(), range)
     }
 }
 
@@ -115,9 +108,6 @@ impl Deref for Bytes {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
-        match &self.0 {
-            Holder::Owned(bytes) => &bytes[self.1.clone()],
-            Holder::Class(class) => &class.bytes[self.1.clone()],
-        }
+        &self.0[self.1.clone()]
     }
 }

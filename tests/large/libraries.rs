@@ -50,7 +50,7 @@ fn every_library_is_exact() {
 #[test]
 fn other_compilers_agree_with_javap() {
     let scratch = Scratch::new();
-    scratch.sh("ecj -17 -g -parameters -nowarn -d ecj $(find $PROJECT/tests/fixtures/demo/demo -name '*.java'); jar cf ecj.jar -C ecj .");
+    scratch.sh("ecj -proc:none -17 -g -parameters -nowarn -d ecj $(find $PROJECT/tests/fixtures/demo/demo -name '*.java'); jar cf ecj.jar -C ecj .");
     scratch.sh("proguard -injars /usr/share/java/jna.jar -outjars obfuscated.jar -dontshrink -dontoptimize -dontwarn -dontnote -dontpreverify -overloadaggressively -keepattributes '*'");
     ["ecj.jar", "obfuscated.jar"].into_iter().for_each(|it| assert_exact(&scratch, it));
     let jars = "ecj.jar obfuscated.jar /usr/share/java/{guava,scala-library,kotlin-stdlib,groovy,clojure}.jar";

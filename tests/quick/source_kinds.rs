@@ -193,6 +193,7 @@ fn a_release_is_shown_as_java_loads_it() {
         assert_eq!(shown(manifest, 11), "p/a");
     }
     assert!(java_reads_the_same(&scratch, "a.jar", 11, "out"));
+    assert_has(&scratch.run("jarfs cat --release 11 a.jar").err, "exactly `Multi-Release: true`");
 }
 
 #[test]

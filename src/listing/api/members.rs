@@ -14,8 +14,9 @@ use crate::classfile::pool::Constant;
 use crate::classfile::{Class, Error, Member};
 use crate::listing::Style;
 use crate::listing::declaration::{FieldDeclaration, MethodDeclaration};
+use crate::listing::items::Joined;
 use crate::listing::literal::Character;
-use crate::listing::text::{Joined, Text};
+use crate::listing::text::Text;
 
 /// A field's name, or a method's name and parameter descriptors.
 type Key<'a> = (&'a [u8], &'a [u8]);

@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use super::Style;
 use super::declaration::{ClassDeclaration, class_head, class_signature, class_tail, is_module};
-use super::text::{Put, Rendered, Text, too_long};
+use super::items::Rendered;
+use super::text::{Put, Text, too_long};
 use crate::classfile::annotation::ElementValue;
 use crate::classfile::attribute::{Attribute, Attributes};
-use crate::classfile::flags::ACC_TRANSITIVE;
 use crate::classfile::pool::Constant;
 use crate::classfile::{Class, Error};
 use crate::limits;
@@ -60,10 +60,8 @@ pub fn render(class: &Class, class_path: &dyn ClassPath) -> Result<Vec<u8>, Erro
 fn module_lines(class: &Class) -> Result<Vec<Vec<u8>>, Error> {
     let mut text = Text::new(class, Style::default(), Vec::new());
     if let Some(module) = class.attributes.module() {
-        let exports = module.exports.iter().filter(|it| it.to.is_empty());
-        exports.for_each(|it| line!(text, 0, "exports ", it.package));
-        let requires = module.requires.iter().filter(|it| it.flags & ACC_TRANSITIVE != 0);
-        requires.for_each(|it| line!(text, 0, it));
+        module.exported().for_each(|it| line!(text, 0, "exports ", it));
+        module.passed_on().for_each(|it| line!(text, 0, it));
     }
     let mut lines = Vec::new();
     split_lines(text, &mut lines)?;

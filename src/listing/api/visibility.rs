@@ -9,7 +9,10 @@ use crate::listing::declaration::is_module;
 
 /// Whether the api view has a file for the class.
 pub fn is_shown(class: &Class, class_path: &dyn ClassPath) -> bool {
-    is_module(class) || is_nameable(class, class_path, limits::RELATED_CLASSES)
+    match class.attributes.module().filter(|_| is_module(class)) {
+        Some(module) => module.exported().next().is_some() || module.passed_on().next().is_some(),
+        None => is_nameable(class, class_path, limits::RELATED_CLASSES),
+    }
 }
 
 /// A class from elsewhere cannot be checked, and counts as nameable.

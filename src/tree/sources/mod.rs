@@ -1,4 +1,6 @@
-//! Finds the source file of a class, for `--sources`.
+//! Finds the sources of an archive, for `--sources`.
+
+mod catalog;
 
 use std::collections::{HashMap, HashSet};
 use std::io;
@@ -7,17 +9,12 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::decode::read_class;
-use crate::cache::{Cache, Weigh};
-use crate::classfile::attribute::Attributes;
-use crate::classfile::{Class, mutf8};
+use super::class_file::read_class;
+use crate::cache::Cache;
+use crate::classfile::Class;
 use crate::limits;
-use crate::source::{
-    File, Item, Location, Source, Store, is_lasting, jdk_home_around, names, version_of,
-};
-
-/// The extensions of the tree's own files, which no source file may clash with.
-const RESERVED: [&str; 7] = [".class", ".method", ".attr", ".header", ".fields", ".pool", ".error"];
+use crate::source::{File, Item, Location, Source, Store, jdk_home_around, version_of};
+use catalog::Catalog;
 
 /// A wrong path is told from a few missing files by trying this many classes.
 const PROBED_CLASSES: usize = 50;
@@ -29,46 +26,6 @@ pub struct Sources {
     catalogs: Cache,
     /// By the path of an archive, that of its sources.
     found: Mutex<HashMap<PathBuf, Option<PathBuf>>>,
-}
-
-/// The files of one sources jar or directory.
-struct Catalog {
-    path: PathBuf,
-    /// By file name, each file with its directory, which is empty or ends in a slash.
-    files: HashMap<String, Vec<(Arc<str>, File)>>,
-}
-
-impl Weigh for Catalog {
-    fn weight(&self) -> usize {
-        self.files.iter().map(|(name, files)| name.len() + 80 + size_of_val(files.as_slice())).sum()
-    }
-}
-
-impl Catalog {
-    fn read(path: &Path, root: Arc<dyn Source>) -> io::Result<Self> {
-        let mut catalog = Self { path: path.to_owned(), files: HashMap::new() };
-        let mut pending = vec![(Arc::<str>::from(""), root)];
-        while let Some((directory, source)) = pending.pop() {
-            for entry in source.list()?.into_iter().filter(|it| !it.name.starts_with('.')) {
-                match entry.item {
-                    Item::Directory(below) => {
-                        pending.push((format!("{directory}{}/", entry.name).into(), below))
-                    }
-                    Item::File(file)
-                        if !RESERVED.contains(&names::split_extension(&entry.name).1) =>
-                    {
-                        catalog
-                            .files
-                            .entry(entry.name)
-                            .or_insert_with(|| Vec::with_capacity(1))
-                            .push((directory.clone(), file));
-                    }
-                    _ => {}
-                }
-            }
-        }
-        Ok(catalog)
-    }
 }
 
 impl Sources {
@@ -93,51 +50,7 @@ impl Sources {
         class: &Class,
         directory: &str,
     ) -> io::Result<Option<(String, Vec<u8>)>> {
-        let (Some(&name), Some(catalog)) = (class.attributes.source_file(), self.catalog(file)?)
-        else {
-            return Ok(None);
-        };
-        let name = mutf8::to_string_lossy(class.pool.utf8(name));
-        let name = name.rsplit(['/', '\\']).next().unwrap_or_default();
-        let class_name = mutf8::to_string_lossy(class.name());
-        let package = &class_name[..class_name.rfind('/').map_or(0, |slash| slash + 1)];
-        let module = class
-            .attributes
-            .module()
-            .map(|it| mutf8::to_string_lossy(class.pool.name(it.name)) + "/");
-        let wanted = module.as_deref().unwrap_or(if directory.ends_with(package) {
-            directory
-        } else {
-            package
-        });
-
-        let mut candidates: Vec<_> = catalog.files.get(name).into_iter().flatten().collect();
-        // A class for a newer Java has a source of its own, whose lines differ.
-        if let Some(release) = file.release().filter(|_| module.is_none()) {
-            candidates.retain(|(directory, _)| directory.contains(&format!("{release}/")));
-        }
-        let shared =
-            |it: &str| it.rsplit('/').zip(wanted.rsplit('/')).take_while(|(a, b)| a == b).count();
-        candidates
-            .sort_by_key(|(directory, _)| (std::cmp::Reverse(shared(directory)), directory.len()));
-        for (directory, source) in candidates {
-            let bytes = match source
-                .read("a source file", limits::CLASS_SIZE)
-                .and_then(|it| it.certain())
-            {
-                Err(cause) if is_lasting(&cause) => {
-                    log::warn!("{}: {directory}{name}: {cause}", catalog.path.display());
-                    continue;
-                }
-                read => read?,
-            };
-            let is_in_package = **directory == *package
-                || !package.is_empty() && directory.ends_with(&format!("/{package}"));
-            if is_in_package || declares_package(&bytes, package) {
-                return Ok(Some((name.to_owned(), bytes)));
-            }
-        }
-        Ok(None)
+        self.catalog(file)?.map_or(Ok(None), |it| it.source_of(file, class, directory))
     }
 
     fn catalog(&self, file: &File) -> io::Result<Option<Arc<Catalog>>> {
@@ -247,22 +160,4 @@ impl Sources {
         }
         Ok(())
     }
-}
-
-/// Kotlin and Scala files need not lie in their package's directory. `package` ends in a slash.
-fn declares_package(source: &[u8], package: &str) -> bool {
-    let source = String::from_utf8_lossy(source);
-    let lines = source.trim_start_matches('\u{feff}').split(['\n', '\r']);
-    let clauses =
-        lines.filter_map(|line| line.trim().strip_prefix("package")?.strip_prefix([' ', '\t']));
-    let names = clauses.filter_map(|clause| clause.trim().split([';', ' ', '\t', '{', '/']).next());
-    // Scala may spread the name over several clauses.
-    let mut declared = String::new();
-    for name in names {
-        declared += &(name.replace('.', "/").replace('`', "") + "/");
-        if declared == package {
-            return true;
-        }
-    }
-    declared == package
 }

@@ -2,69 +2,22 @@
 
 use std::cell::RefCell;
 use std::io;
-use std::ops::Range;
 use std::sync::Arc;
 
+use super::class_file::{decode_bounded, is_class, read_class};
 use super::class_path::Surroundings;
+use super::decoded::{Decoded, Piece};
 use super::directories::{Directories, Directory};
 use super::node::Kind;
 use super::options::View;
 use super::piece_names::{self, Collisions, Plain};
 use super::rows::Row;
 use super::sources::Sources;
-use crate::cache::Weigh;
 use crate::classfile::attribute::{Body, Undecoded};
 use crate::classfile::{self, Class};
-use crate::limits;
 use crate::listing::{self, Part, SourceLines, Style, api};
 use crate::source::{Content, File, invalid, is_lasting, names};
 use crate::transform::{self, lambdas::Renames};
-
-/// The cache's value: built once, weighed once. The model is not kept, since nothing reads it again.
-pub struct Decoded {
-    pub bytes: Box<[u8]>,
-    /// By name.
-    pub pieces: Vec<Piece>,
-    pub collisions: Collisions,
-}
-
-pub struct Piece {
-    pub name: String,
-    pub range: Range<usize>,
-    pub kind: Kind,
-}
-
-impl Weigh for Decoded {
-    fn weight(&self) -> usize {
-        let names = self.pieces.iter().map(|piece| size_of::<Piece>() + piece.name.capacity() + 16);
-        self.bytes.len() + names.chain(self.collisions.iter().map(String::len)).sum::<usize>()
-    }
-}
-
-impl Decoded {
-    pub fn position(&self, name: &str) -> Option<usize> {
-        self.pieces.binary_search_by(|piece| piece.name.as_str().cmp(name)).ok()
-    }
-
-    pub fn content(&self, piece: &Piece) -> &[u8] {
-        &self.bytes[piece.range.clone()]
-    }
-}
-
-/// Whether a file that is named as a class starts as one. A truncated class counts.
-pub fn is_class(head: &[u8]) -> bool {
-    head.iter().zip(classfile::MAGIC).all(|(byte, magic)| *byte == magic)
-}
-
-pub fn read_class(file: &File) -> io::Result<Content> {
-    file.read("a class", limits::CLASS_SIZE)
-}
-
-/// For the views that sort and search a class before they list it.
-pub fn decode_bounded(bytes: &[u8]) -> classfile::Result<Class> {
-    let mut class = Class::decode(bytes)?;
-    if class.referenced_size() > limits::TEXT_SIZE { Err(listing::too_long()) } else { Ok(class) }
-}
 
 /// One class in its place.
 pub struct Decoder<'a> {
@@ -125,13 +78,14 @@ impl Decoder<'_> {
         }
         made.pieces.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         let bytes = if out.capacity() > SCRATCH_KEPT {
-            out.into_boxed_slice()
+            out.shrink_to_fit();
+            out
         } else {
-            let bytes = out.as_slice().into();
+            let bytes = out.clone();
             SCRATCH.set(out);
             bytes
         };
-        Ok(Decoded { bytes, pieces: made.pieces, collisions: made.collisions })
+        Ok(Decoded { bytes: bytes.into(), pieces: made.pieces, collisions: made.collisions })
     }
 
     /// Appends the whole listing, if the view has one for this class. Returns what `.error` says.
