@@ -1,7 +1,5 @@
 //! Keeps text from a class or an archive on its line, and out of a terminal's controls.
 
-use std::io::Write;
-
 /// Whether a character could end a line, drive a terminal or reorder what stands around it.
 pub fn is_control(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -27,5 +25,11 @@ pub fn push_visible(out: &mut Vec<u8>, character: char) {
 }
 
 pub fn push_code_unit(out: &mut Vec<u8>, unit: u16) {
-    write!(out, "\\u{unit:04x}").expect("a Vec takes any write");
+    let [a, b, c, d] = [12, 8, 4, 0].map(|shift| hex_digit((unit >> shift) as u8));
+    out.extend_from_slice(&[b'\\', b'u', a, b, c, d]);
+}
+
+/// For the low four bits.
+pub fn hex_digit(bits: u8) -> u8 {
+    b"0123456789abcdef"[usize::from(bits & 15)]
 }

@@ -2,6 +2,7 @@
 
 use super::text::{Put, Text};
 use crate::classfile::flags;
+use crate::escape::hex_digit;
 
 /// Text that was rendered before.
 pub struct Rendered<'a>(pub &'a [u8]);
@@ -19,8 +20,7 @@ pub struct Hex(pub u8);
 
 impl Put for Hex {
     fn put(self, text: &mut Text) {
-        let digit = |nibble: u8| b"0123456789abcdef"[usize::from(nibble)];
-        text.out.extend_from_slice(&[digit(self.0 >> 4), digit(self.0 & 15)]);
+        text.out.extend_from_slice(&[hex_digit(self.0 >> 4), hex_digit(self.0)]);
     }
 }
 

@@ -1,10 +1,8 @@
 //! Names and literals, from modified UTF-8 to text with Java's escapes.
 
-use std::io::Write;
-
 use super::text::{Put, Text};
 use crate::classfile::mutf8::{self, Unit};
-use crate::escape::{push_code_unit, push_visible};
+use crate::escape::{hex_digit, push_code_unit, push_visible};
 
 fn push_unit(out: &mut Vec<u8>, unit: Unit, quote: char) {
     match unit {
@@ -13,7 +11,7 @@ fn push_unit(out: &mut Vec<u8>, unit: Unit, quote: char) {
         }
         Unit::Char(character) => push_visible(out, character),
         Unit::LoneSurrogate(unit) => push_code_unit(out, unit),
-        Unit::Invalid(byte) => write!(out, "\\x{byte:02x}").expect("a Vec takes any write"),
+        Unit::Invalid(byte) => out.extend([b'\\', b'x', hex_digit(byte >> 4), hex_digit(byte)]),
     }
 }
 

@@ -68,6 +68,11 @@ impl File {
         self.record.is_executable
     }
 
+    /// Whether jlink wrote the file, which accepts nothing but classes under their names.
+    pub fn is_linked(&self) -> bool {
+        matches!(self.record.packing, Packing::Image(_))
+    }
+
     /// The version of Java for which a multi-release jar holds this file.
     pub fn release(&self) -> Option<u16> {
         Some(self.record.release).filter(|&release| release != 0)

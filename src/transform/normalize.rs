@@ -5,8 +5,8 @@
 use super::lambdas::{self, Renames};
 use super::{Strip, calls};
 use crate::classfile::Class;
-use crate::classfile::annotation::{Annotation, ElementValue};
-use crate::classfile::attribute::{Attribute, Body};
+use crate::classfile::annotation::{Annotation, ElementValue, Target};
+use crate::classfile::attribute::{Attribute, Attributes, Body};
 use crate::classfile::module::Module;
 use crate::classfile::pool::{Index, Kinds, Pool};
 
@@ -17,6 +17,7 @@ pub fn normalize(class: &mut Class, lambdas_of: impl FnOnce(&[u8]) -> Option<Ren
     let name = class.name().to_vec();
     class.for_each_attribute_table(|pool, table| {
         table.retain_mut(|attribute| keeps(pool, &name, attribute));
+        renumber_thrown(pool, table);
         table.iter_mut().for_each(|attribute| sort(pool, &mut attribute.body));
     });
     sort_generic_throws(class);
@@ -46,6 +47,27 @@ fn keeps(pool: &Pool, this: &[u8], attribute: &mut Attribute) -> bool {
             true
         }
         _ => !Strip { lines: true, locals: true }.drops(pool.utf8(attribute.name)),
+    }
+}
+
+/// A type annotation names a thrown type by its position, which sorting is about to change.
+fn renumber_thrown(pool: &Pool, table: &mut [Attribute]) {
+    let Some(thrown) = table.exceptions().filter(|it| it.len() > 1) else { return };
+    let mut order: Vec<_> = (0..thrown.len()).collect();
+    order.sort_by_key(|&position| pool.name(thrown[position]));
+    let mut renumbered = vec![0; order.len()];
+    order.into_iter().zip(0..).for_each(|(old, new)| renumbered[old] = new);
+    for attribute in table {
+        if let Body::RuntimeVisibleTypeAnnotations(all)
+        | Body::RuntimeInvisibleTypeAnnotations(all) = &mut attribute.body
+        {
+            for annotation in all {
+                if let Target::Throws { exception } = &mut annotation.target {
+                    *exception =
+                        renumbered.get(usize::from(*exception)).copied().unwrap_or(*exception);
+                }
+            }
+        }
     }
 }
 

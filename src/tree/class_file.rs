@@ -3,12 +3,16 @@
 use std::io;
 
 use crate::classfile::{self, Class};
-use crate::source::{Content, File};
+use crate::source::{Content, File, is_lasting};
 use crate::{limits, listing};
 
-/// Whether a file that is named as a class starts as one. A truncated class counts.
-pub fn is_class(head: &[u8]) -> bool {
-    head.iter().zip(classfile::MAGIC).all(|(byte, magic)| *byte == magic)
+/// Whether a file that is named as a class is one. One that is truncated or unreadable counts.
+pub fn is_class(file: &File) -> io::Result<bool> {
+    match (!file.is_linked()).then(|| file.magic()) {
+        Some(Ok(head)) => Ok(classfile::MAGIC.starts_with(&head)),
+        Some(Err(error)) if !is_lasting(&error) => Err(error),
+        _ => Ok(true),
+    }
 }
 
 pub fn read_class(file: &File) -> io::Result<Content> {
@@ -19,4 +23,9 @@ pub fn read_class(file: &File) -> io::Result<Content> {
 pub fn decode_bounded(bytes: &[u8]) -> classfile::Result<Class> {
     let mut class = Class::decode(bytes)?;
     if class.referenced_size() > limits::TEXT_SIZE { Err(listing::too_long()) } else { Ok(class) }
+}
+
+/// The model of a class that another refers to; its faults show where it stands itself.
+pub fn model_of(file: &File) -> Option<Class> {
+    decode_bounded(&read_class(file).ok()?.bytes).ok()
 }

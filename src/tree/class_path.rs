@@ -1,20 +1,18 @@
 //! The classes around one class: where its class path starts, and what its module exports.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
 use std::convert::Infallible;
-use std::io;
 use std::sync::Arc;
 
-use super::class_file::{decode_bounded, read_class};
+use super::class_file::model_of;
 use super::directories::{Directories, Directory};
+use super::exports::Exports;
 use super::rows::Row;
 use crate::cache::Weigh;
-use crate::classfile::attribute::{Attributes, Body};
+use crate::classfile::attribute::Body;
 use crate::classfile::flags::ACC_BRIDGE;
 use crate::classfile::{Class, mutf8};
 use crate::listing::api::ClassPath;
-use crate::source::{Entry, File, Item, Source};
 
 pub struct Surroundings<'a> {
     directories: &'a Directories,
@@ -38,7 +36,7 @@ impl Weigh for Outline {
 
 pub fn outline(directories: &Directories, row: &Row) -> Arc<Outline> {
     let Ok(outline) = directories.store.cache.get_or_load(row.slot, || {
-        let mut class = row.file().and_then(decode);
+        let mut class = row.file().and_then(model_of);
         let methods = class.iter_mut().flat_map(|class| &mut class.methods);
         for method in methods.filter(|method| method.access_flags & ACC_BRIDGE == 0) {
             method.attributes.retain(|attribute| !matches!(attribute.body, Body::Code(_)));
@@ -49,10 +47,6 @@ pub fn outline(directories: &Directories, row: &Row) -> Arc<Outline> {
         Ok::<_, Infallible>(Outline { class: class.map(Arc::new), weight })
     });
     outline
-}
-
-fn decode(file: &File) -> Option<Class> {
-    decode_bounded(&read_class(file).ok()?.bytes).ok()
 }
 
 fn split_package(name: &str) -> (&str, &str) {
@@ -119,7 +113,7 @@ impl<'a> Surroundings<'a> {
 
     /// The whole class of this internal name, read anew.
     pub fn read(&self, name: &[u8]) -> Option<Class> {
-        decode(self.row(name)?.file()?)
+        model_of(self.row(name)?.file()?)
     }
 }
 
@@ -141,64 +135,5 @@ impl ClassPath for Surroundings<'_> {
         exports.is_none_or(|it| {
             it.packages.contains(package) || package != self.package && elsewhere()
         })
-    }
-}
-
-/// The packages below one root that everyone may use.
-#[derive(Default)]
-struct Exports {
-    is_module: bool,
-    packages: HashSet<String>,
-}
-
-impl Weigh for Exports {
-    fn weight(&self) -> usize {
-        self.packages.iter().map(|package| package.len() + 48).sum()
-    }
-}
-
-impl Exports {
-    /// A merged root shows one `module-info`, but each of its layers has its own say.
-    fn of(root: &Arc<dyn Source>) -> io::Result<Self> {
-        let (mut exports, mut pending, mut open) =
-            (Self::default(), vec![Arc::clone(root)], Vec::new());
-        while let Some(source) = pending.pop() {
-            let layers = source.layers();
-            if !layers.is_empty() {
-                pending.extend(layers);
-            } else if let entries = source.list()?
-                && !exports.add_module(&entries)
-            {
-                open.push((String::new(), entries));
-            }
-        }
-        while let Some((prefix, entries)) = open.pop().filter(|_| exports.is_module) {
-            for entry in entries {
-                match entry.item {
-                    Item::Directory(below) => {
-                        open.push((format!("{prefix}{}/", entry.name), below.list()?))
-                    }
-                    _ => drop(exports.packages.insert(prefix.trim_end_matches('/').to_owned())),
-                }
-            }
-        }
-        Ok(exports)
-    }
-
-    /// Returns whether these are the root entries of a module.
-    fn add_module(&mut self, entries: &[Entry]) -> bool {
-        let class = entries.iter().find_map(|entry| match &entry.item {
-            Item::File(file) if entry.name == "module-info.class" => decode(file),
-            _ => None,
-        });
-        let Some((class, module)) =
-            class.as_ref().and_then(|it| Some((it, it.attributes.module()?)))
-        else {
-            return false;
-        };
-        self.packages
-            .extend(module.exported().map(|it| mutf8::to_string_lossy(class.pool.name(it))));
-        self.is_module = true;
-        true
     }
 }

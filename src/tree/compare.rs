@@ -7,13 +7,14 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use super::class_file::{is_class, read_class};
+use super::class_file::read_class;
 use super::class_tree::{ClassTree, Inside};
 use super::directories::Directory;
 use super::node::{Kind, NodeId, Stat};
 use super::options::{SourcesOption, View};
 use super::rows::{Role, Row};
 use super::{CHUNK, Progress, Tree};
+use crate::classfile::MAGIC;
 use crate::source::is_lasting;
 use crate::transform::lambdas::may_depend_on_enclosing_class;
 
@@ -142,8 +143,8 @@ impl Comparison<'_> {
         (self.progress)();
         let contents = rows.map(|row| read_class(row?.file()?).ok());
         let majors = contents.each_ref().map(|content| {
-            let bytes = &content.as_ref().filter(|it| is_class(&it.bytes))?.bytes;
-            Some(u16::from_be_bytes(*bytes.get(6..)?.first_chunk()?))
+            let versions = content.as_ref()?.bytes.strip_prefix(&MAGIC)?;
+            Some(u16::from_be_bytes(*versions.get(2..)?.first_chunk()?))
         });
         let mut versions = self.versions.lock();
         versions.highest = [0, 1].map(|side| versions.highest[side].max(majors[side].unwrap_or(0)));

@@ -90,19 +90,13 @@ impl Decoder<'_> {
 
     /// Appends the whole listing, if the view has one for this class. Returns what `.error` says.
     pub fn list_whole(&self, out: &mut Vec<u8>) -> io::Result<Option<String>> {
-        let content = read_class(self.file()?);
-        let listed = content.and_then(|Content { bytes, doubt }| {
-            if !is_class(&bytes) {
-                return Ok(None);
-            }
+        let listed = read_class(self.file()?).and_then(|Content { bytes, doubt }| {
             let made = self.model(&bytes).and_then(|class| self.list(&class, None, out))?;
             Ok(doubt.or(made.caveat))
         });
         let cause = match listed {
             Err(cause) if !is_lasting(&cause) => return Err(cause),
-            // What is too large to read may be no class at all.
-            Err(_) if self.file()?.magic().is_ok_and(|head| !is_class(&head)) => None,
-            Err(cause) => Some(cause.to_string()),
+            Err(cause) => is_class(self.file()?)?.then(|| cause.to_string()),
             Ok(caveat) => caveat,
         };
         Ok(cause.map(|cause| self.error_line(cause)))

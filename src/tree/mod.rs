@@ -10,6 +10,7 @@ mod compare;
 mod decoded;
 mod decoder;
 mod directories;
+mod exports;
 mod following;
 mod layout;
 mod node;

@@ -13,7 +13,7 @@ use super::options::View;
 use super::rows::{Role, Row, Shown};
 use super::{ClassTree, Each};
 use crate::listing::api;
-use crate::source::{File, Item, Source, is_archive_name, is_lasting, nested_archive};
+use crate::source::{File, Item, Source, is_archive_name, nested_archive};
 
 impl ClassTree {
     /// What a row shows, which its content decides.
@@ -90,11 +90,7 @@ impl ClassTree {
         row: &Row,
         file: &File,
     ) -> io::Result<Shown> {
-        let if_class = |shown| match file.magic() {
-            Ok(head) if !is_class(&head) => Ok(Shown::File),
-            Err(error) if !is_lasting(&error) => Err(error),
-            _ => Ok(shown),
-        };
+        let if_class = |shown| Ok(if is_class(file)? { shown } else { Shown::File });
         if self.directories.options.has_class_directories() {
             return if_class(Shown::ClassDirectory);
         }

@@ -4,6 +4,7 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::class_file::is_class;
 use super::class_tree::{ClassTree, Inside};
 use super::directories::Directory;
 use super::node::{Kind, NodeId, Stat};
@@ -65,11 +66,20 @@ impl ClassTree {
             found =
                 self.class_roots()?.iter().find_map(|root| below(root).transpose()).transpose()?;
         }
-        if let Some(Target::Class(Class { directory, row })) = &found
-            && self.directories.options.view == View::Api
-            && matches!(self.shown(directory, row)?, Shown::Hidden)
-        {
-            return Err(invalid("outsiders cannot name this class, so the api view leaves it out"));
+        if let Some(Target::Class(Class { directory, row })) = &found {
+            if !row.file().map_or(Ok(false), is_class)? {
+                return Err(invalid(format!(
+                    "{} does not start as a class file does",
+                    directory.path_of(row)
+                )));
+            }
+            if self.directories.options.view == View::Api
+                && matches!(self.shown(directory, row)?, Shown::Hidden)
+            {
+                return Err(invalid(
+                    "outsiders cannot name this class, so the api view leaves it out",
+                ));
+            }
         }
         Ok(found)
     }

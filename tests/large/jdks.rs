@@ -126,8 +126,7 @@ fn the_api_of_21_against_25() {
             scratch.sh(&format!("jarfs cat --view api {} java.lang.StringBuilder", jdk(version)));
         assert_has(&api, "\nlength(): public int length()\n");
     }
-    // An exported class of the JDK's own tools may still mention one in a member's type.
-    assert_eq!(scratch.run("grep -rE '^[^:]*jdk[.]internal[^:]*$' mnt/old mnt/new").out, "");
+    assert_eq!(scratch.run("grep -r jdk.internal mnt").out, "");
 }
 
 #[test]

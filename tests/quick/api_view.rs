@@ -86,6 +86,15 @@ fn merged_sources_each_keep_their_own_exports() {
 }
 
 #[test]
+fn a_module_info_among_the_versions_counts() {
+    let scratch = Scratch::new();
+    compile(&scratch, "classes", "");
+    scratch
+        .sh("cd classes; mkdir -p META-INF/versions/9; mv module-info.class META-INF/versions/9");
+    assert_eq!(scratch.sh("jarfs mount --view api classes mnt; ls mnt"), "META-INF\napi\n");
+}
+
+#[test]
 fn a_jdk_shows_no_internal_class() {
     let scratch = Scratch::new();
     scratch.sh("jarfs mount --view api $JDK mnt");

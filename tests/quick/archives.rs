@@ -237,11 +237,16 @@ fn a_class_may_be_spelled_as_a_directory() {
 fn a_file_that_is_only_named_as_a_class_or_a_jar_is_plain() {
     let files = [
         ("__MACOSX/._Foo.class", "\0\x05\x16\x07 resource fork"),
+        ("Secret.class", "encrypted"),
         ("lib/a.jar", "version https://git-lfs"),
     ];
     for options in ["", "--flat", "--view diff", "--view classes"] {
         let scratch = mounted(options, |_| files.map(|(name, text)| deflated(name, text)).into());
         assert_texts(&scratch, &files);
+        assert_has(
+            &scratch.refusal("jarfs cat a.jar Secret"),
+            "Secret.class does not start as a class file",
+        );
         assert_eq!(
             scratch.sh(&format!("jarfs cat {options} a.jar; jarfs export {options} a.jar out")),
             ""

@@ -162,6 +162,11 @@ const CHANGES: &[(&str, &str, &str)] = &[
     ("array", "@interface A { int[] value() default {«1, 2|2, 1»}; }", "A/value.method"),
     ("generic", "abstract class A { abstract java.util.List<«String|Long»> f(); }", "A/f.method"),
     ("thrown", "class A { void f() «|throws Exception» {} }", "A/f.method"),
+    (
+        "marked",
+        "class A { void f() throws @T «Error, Exception|Exception, Error» {} } @java.lang.annotation.Target(java.lang.annotation.ElementType.TYPE_USE) @interface T {}",
+        "A/f.method",
+    ),
     ("value", "class A { static final String S = \"«x|y»\"; }", "A/A.fields"),
     ("fields", "class A { int «a, b|b, a»; }", "A/A.fields"),
     (

@@ -21,8 +21,8 @@ pub fn java_reads_the_same(scratch: &Scratch, jar: &str, release: u16, directory
     true
 }
 
-/// Strips the directory `original` into `stripped`. Checks that as many classes pass the verifier
-/// as before, that they are smaller, and that javap finds a use for each of their pool entries.
+/// Strips the directory `original` into `stripped`. Checks that all classes pass the verifier, that
+/// they are smaller, and that javap finds a use for each of their pool entries.
 pub fn assert_stripped(scratch: &Scratch, original: &str) {
     scratch.sh(&format!("jarfs export --view classes --strip lines,locals {original} stripped"));
     let (before, after) = (scratch.files(original), scratch.files("stripped"));
@@ -34,18 +34,10 @@ pub fn assert_stripped(scratch: &Scratch, original: &str) {
 
     // The classes reach into the JDK, as their module may.
     let exports = "$(java --describe-module java.base | awk '/^qualified exports/ { print \"--add-exports=java.base/\" $3 \"=ALL-UNNAMED\" }')";
-    let verified = |it| {
-        scratch
-            .sh(&format!("java {exports} $PROJECT/tests/fixtures/Verify.java {it}"))
-            .parse::<usize>()
-            .unwrap()
-    };
-    let classes = after.keys().filter(|it| it.ends_with(".class")).count();
-    let passed = verified("stripped");
-    assert!(
-        passed == verified(original) && passed > classes * 9 / 10,
-        "{passed} of {classes} classes passed"
-    );
+    let passed =
+        scratch.sh(&format!("java {exports} $PROJECT/tests/fixtures/Verify.java stripped"));
+    let classes = after.keys().filter(|it| it.ends_with(".class") && *it != "module-info.class");
+    assert_eq!(passed, classes.count().to_string());
 
     let javap = scratch
         .sh("find stripped -name '*.class' -print0 | xargs -0 javap -J-Dfile.encoding=UTF-8 -p -v");

@@ -105,7 +105,9 @@ impl Scratch {
     pub fn shell(&self, script: &str) -> Command {
         let bin = Path::new(JARFS).parent().unwrap().display();
         let mut command = Command::new("timeout");
-        command.args(["--kill-after=5", "900", "bash", "-euo", "pipefail", "-c", script]);
+        command.args(["--kill-after=5", "900", "bash", "-euo", "pipefail", "-c"]);
+        // The path of the project may have blanks in it.
+        command.arg(format!("IFS=$'\\n'; {script}"));
         command.env("PATH", format!("{bin}:{}", env::var("PATH").unwrap()));
         command
             .env("JDK", &*JDK)
