@@ -96,11 +96,24 @@ SAME_DESCRIPTOR = (
 )
 WALK = "grep -rlF arraycopy mnt >/dev/null || true"
 
+# The server's user and system time, then grep's, from the kernel's counters.
+PROCESSOR_TIME = (
+    f"""TIMEFORMAT='grep %U s + %S s'; {{ time grep {COUNT_CALLS} >/dev/null; }} 2>&1 | tr '\\n' ' ';"""
+    f""" awk '{{ printf "jarfs %.2f s + %.2f s", $14 / 100, $15 / 100 }}' {SERVER}/stat"""
+)
+
 FIGURES = [
+    Figure("`--flat`, cold `grep -r`: user + system time", cold("--flat base17.jar", PROCESSOR_TIME)),
+    Figure("`--flat`, `grep -r`, second pass",
+           Run(f"grep {COUNT_CALLS} >/dev/null",
+               before=f"jarfs mount --flat base17.jar mnt; {WALK}", after=UNMOUNT)),
     Figure("`--changes` of `java.base` 21 and 25",
            cold("--changes base21.jar base25.jar", SAME_DESCRIPTOR, is_slow=True)),
     Figure("`--changes` of JDK 21 and 25, then `diff -ru`",
            cold("--changes jdk21 jdk25", f"{DIFF} >/dev/null; {PEAK_MEMORY}")),
+    *(Figure(f"cold `find`, `{source}`",
+             cold(source, f"find mnt >/dev/null; {PEAK_MEMORY}", is_slow=True))
+      for source in ("jdk25", "--cache-size 32M jdk25")),
     *(Figure(f"cold `grep -r`, `{source}`", cold(source, f"{WALK}; {PEAK_MEMORY}", is_slow=True))
       for source in ("jdk25", "--cache-size 32M jdk25", "tenfold.jar",
                      "--cache-size 32M tenfold.jar")),

@@ -120,7 +120,7 @@ fn help_has_examples_and_the_version_is_the_packages() {
 fn each_shell_loads_its_completions() {
     let scratch = Scratch::new();
     let bash = "source <(jarfs completions bash); COMP_WORDS=(jarfs mount --view d); COMP_CWORD=3; _jarfs jarfs d --view; echo ${COMPREPLY[@]}";
-    assert_eq!(scratch.sh(&format!("set +eu; {bash}")), "diff\n");
+    assert_eq!(scratch.sh(&format!("set +eu; unset IFS; {bash}")), "diff\n");
     let fish = "jarfs completions fish | source; complete -C 'jarfs cat --str'";
     assert!(scratch.sh(&format!("fish --no-config -c \"{fish}\"")).starts_with("--strip\t"));
     let zsh = "fpath=($PWD $fpath); autoload -U compinit; compinit -u -D; autoload +X _jarfs; print $_comps[jarfs]";

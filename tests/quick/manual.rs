@@ -40,7 +40,7 @@ fn the_man_pages_are_clean() {
 #[test]
 fn the_examples_of_the_format_are_real() {
     let scratch = Scratch::new();
-    let real = scratch.sh("for it in '' '--show offsets,pool' '--view api' --sources=$PROJECT/tests/fixtures/demo; do jarfs cat $it demo.jar; done");
+    let real = scratch.sh("for it in '' --show=offsets,pool --view=api --sources=$PROJECT/tests/fixtures/demo; do jarfs cat $it demo.jar; done");
     let examples = blocks("docs/listing.md", "jarfs");
     assert!(examples.len() > 8);
     examples.iter().flat_map(|it| it.split("…\n")).for_each(|excerpt| assert_has(&real, excerpt));
