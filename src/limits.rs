@@ -33,7 +33,7 @@ pub const ARCHIVE_DEPTH: usize = 8;
 pub const NESTED_ARCHIVE_SIZE: u64 = 2048 * MIB as u64;
 
 /// An archive's directory is held in memory. A million entries take about 100 MiB.
-pub const DIRECTORY_SIZE: u64 = 512 * MIB as u64;
+pub const DIRECTORY_SIZE: u64 = 128 * MIB as u64;
 
 /// Tools walk directories by recursion, and so does jarfs.
 pub const PATH_DEPTH: usize = 128;

@@ -148,7 +148,8 @@ impl Body {
             reader.refusal.get_or_insert_with(|| error.clone());
         }
         let bytes = reader.take(length)?;
-        reader.charge(length)?;
+        // The reason takes memory too.
+        reader.charge(length + 128)?;
         Ok(Self::Raw { bytes: bytes.into(), why })
     }
 

@@ -100,10 +100,11 @@ impl Class {
         }
     }
 
-    /// The length of all the text that the class refers to, counted once for each reference.
+    /// The length of all the text that the class refers to, counted once in the pool and once
+    /// for each use.
     /// Whatever compares or parses that text takes time in proportion to this.
     pub fn referenced_size(&mut self) -> usize {
-        let mut references = vec![0; self.pool.constants.len()];
+        let mut references = vec![1; self.pool.constants.len()];
         self.visit(&mut |index, _| references[usize::from(*index)] += 1);
         let sizes = (0..).map(|index: u32| self.pool.text_size(index as u16));
         references.into_iter().zip(sizes).map(|(count, size): (usize, _)| count * size).sum()

@@ -14,15 +14,19 @@ use crate::classfile::descriptor::MethodDescriptor;
 use crate::classfile::flags::ACC_STATIC;
 use crate::classfile::frame::{FrameKind, VerificationType};
 
-pub fn write(text: &mut Text, indent: usize, method: &Member, code: &Code) {
+pub fn write(text: &mut Text, indent: usize, args_size: Option<usize>, code: &Code) {
     line!(text, indent, "Code:");
     let indent = indent + 2;
     if !text.style.diff {
-        sizes(text, indent, method, code);
+        let arguments = args_size.map(|it| (", args_size=", it));
+        line!(text, indent, "stack=", code.max_stack, ", locals=", code.max_locals, arguments);
     }
     let labels = Labels::new(code, text.style.diff);
     let mut locals = Locals::new(code);
     instructions(text, indent, code, &labels, &mut locals);
+    if text.is_full() {
+        return;
+    }
     locals.tables(text, indent, code, &labels);
     exception_table(text, indent, code, &labels);
     if !code.attributes.iter().all(is_woven_in) {
@@ -44,11 +48,11 @@ fn is_woven_in(attribute: &Attribute) -> bool {
     )
 }
 
-fn sizes(text: &mut Text, indent: usize, method: &Member, code: &Code) {
+/// The parameters and the receiver, each counted once, as javap has it.
+pub fn args_size(text: &Text, method: &Member) -> Option<usize> {
     let receiver = usize::from(method.access_flags & ACC_STATIC == 0);
-    let descriptor = MethodDescriptor::parse(text.pool.utf8(method.descriptor));
-    let arguments = descriptor.map(|it| (", args_size=", it.parameter_count + receiver));
-    line!(text, indent, "stack=", code.max_stack, ", locals=", code.max_locals, arguments);
+    MethodDescriptor::parse(text.pool.utf8(method.descriptor))
+        .map(|it| it.parameter_count + receiver)
 }
 
 fn instructions(text: &mut Text, indent: usize, code: &Code, labels: &Labels, locals: &mut Locals) {

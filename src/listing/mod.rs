@@ -141,9 +141,11 @@ fn member_details(text: &mut Text, indent: usize, member: &Member, place: Place)
     let names = if place == Place::Field { flags::FIELD } else { flags::METHOD };
     line!(text, indent, "descriptor: ", member.descriptor);
     line!(text, indent, "flags: ", Flags(member.access_flags, names));
+    let arguments = (place == Place::Method).then(|| code::args_size(text, member)).flatten();
     for (_, attribute) in attribute::in_order(text.class, &member.attributes, place) {
         match &attribute.body {
-            Body::Code(body) => code::write(text, indent, member, body),
+            _ if text.is_full() => return,
+            Body::Code(body) => code::write(text, indent, arguments, body),
             _ => attribute::write(text, indent, attribute, None),
         }
     }

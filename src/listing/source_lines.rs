@@ -1,22 +1,28 @@
 //! The lines of a source file, numbered as a compiler numbers them.
 
+use std::ops::Range;
+
 use super::text::{Put, Text};
 use crate::escape::push_visible;
 
 pub struct SourceLines {
     bytes: Vec<u8>,
-    /// Where each line starts.
-    starts: Vec<u32>,
+    /// Each line without its indent and its end.
+    lines: Vec<Range<usize>>,
 }
 
 impl SourceLines {
     /// A line ends in LF, CR or CR LF (JLS 3.4).
     pub fn new(bytes: Vec<u8>) -> Self {
         let ends = memchr::memchr2_iter(b'\n', b'\r', &bytes);
-        let ends = ends.filter(|&at| !bytes[at..].starts_with(b"\r\n"));
+        let ends = ends.filter(|&at| !bytes[at..].starts_with(b"\r\n")).chain([bytes.len()]);
+        let mut start = if bytes.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
+        let lines = ends.map(|end| {
+            let line = bytes[std::mem::replace(&mut start, end + 1)..end].trim_ascii_start();
+            end - line.len()..end - line.len() + line.trim_ascii_end().len()
+        });
         // A class file counts lines in sixteen bits.
-        let starts = [0].into_iter().chain(ends.map(|at| at as u32 + 1)).take(1 << 16).collect();
-        Self { bytes, starts }
+        Self { lines: lines.take(u16::MAX.into()).collect(), bytes }
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -25,9 +31,8 @@ impl SourceLines {
 
     /// The comment for a `.line`, if the file has that line.
     pub(super) fn comment(&self, number: u16) -> Option<Comment<'_>> {
-        let index = usize::from(number).checked_sub(1)?;
-        let end = self.starts.get(index + 1).map_or(self.bytes.len(), |&next| next as usize);
-        Some(Comment(&self.bytes[*self.starts.get(index)? as usize..end]))
+        let line = self.lines.get(usize::from(number).checked_sub(1)?)?;
+        (!line.is_empty()).then(|| Comment(&self.bytes[line.clone()]))
     }
 }
 
@@ -38,10 +43,8 @@ impl Put for Comment<'_> {
         if text.is_full() {
             return;
         }
-        let line = String::from_utf8_lossy(self.0);
-        let line = line.trim_start_matches('\u{feff}').trim();
-        text.put((!line.is_empty()).then_some(" // "));
-        for character in line.chars() {
+        text.put(" // ");
+        for character in String::from_utf8_lossy(self.0).chars() {
             push_visible(&mut text.out, if character == '\t' { ' ' } else { character });
         }
     }

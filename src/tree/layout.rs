@@ -43,27 +43,24 @@ fn class_directory(entry_name: &str, taken: &mut Taken) -> String {
 
 /// A stem that is free with each extension: `Foo`, `Foo.class`, or a short one that the entry gets too.
 fn class_stem(entry_name: &mut String, extensions: &[&str], taken: &mut Taken) -> String {
-    let mut take_all = |stem: &str, extensions: &[&str]| {
+    let take_all = |stem: &str, taken: &mut Taken| {
         let names = || extensions.iter().map(|extension| [stem, extension].concat());
         names().all(|it| it.len() <= NAME_LENGTH && !taken.contains(&it))
             && names().all(|it| taken.take(&it))
     };
     let stem = entry_name.strip_suffix(".class").unwrap_or(entry_name);
-    if let Some(free) = [stem, entry_name].into_iter().find(|it| take_all(it, extensions)) {
+    if let Some(free) = [stem, entry_name].into_iter().find(|it| take_all(it, taken)) {
         return free.to_owned();
     }
-    let start = names::start_of(stem, NAME_LENGTH - 32);
-    let hash = names::hash_suffix(stem.as_bytes());
-    let with_class = [extensions, &[".class"]].concat();
-    let mut shortened = format!("{start}{hash}");
-    for number in 2.. {
-        if take_all(&shortened, &with_class) {
-            break;
+    // Leaves room for a hash, a number and the longest extension.
+    let short =
+        [names::start_of(stem, NAME_LENGTH - 32), &names::hash_suffix(stem.as_bytes())].concat();
+    loop {
+        *entry_name = taken.claim(&short, ".class");
+        if let Some(free) = entry_name.strip_suffix(".class").filter(|it| take_all(it, taken)) {
+            return free.to_owned();
         }
-        shortened = format!("{start}{hash}~{number}");
     }
-    *entry_name = format!("{shortened}.class");
-    shortened
 }
 
 /// `guava` for `guava.jar`; `app~war` if the build also left a directory `app`.

@@ -128,6 +128,15 @@ fn a_model_bomb() {
 }
 
 #[test]
+fn a_long_descriptor_is_read_once_for_a_method_with_many_bodies() {
+    let (scratch, mut class) = (Scratch::new(), ClassFile::new("A"));
+    let bodies = vec![class.code(&[RETURN], &[]); 65_000];
+    (0..4).for_each(|_| class.add_method(0, "f", &format!("({})V", "I".repeat(65_000)), &bodies));
+    scratch.write("A.class", class.bytes());
+    assert_eq!(scratch.sh("ulimit -t 10; jarfs cat A.class | grep -c args_size=65001"), "260000\n");
+}
+
+#[test]
 fn counts_that_the_bytes_cannot_hold_allocate_nothing() {
     let scratch = Scratch::new();
     let mut class = ClassFile::new("A");
