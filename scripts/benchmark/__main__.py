@@ -30,7 +30,7 @@ def table(
 def main() -> None:
     """Runs the benchmark."""
     parser = argparse.ArgumentParser(prog="scripts/bench")
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("words", nargs="*", help=f"part of a job's name, or of {[*RACES, *SOLOS]}")
     arguments = parser.parse_args()
     (WORK / "mnt").mkdir(parents=True, exist_ok=True)

@@ -1,5 +1,7 @@
 """The jobs, in groups. A cold job includes its mount; no job includes its unmount."""
 
+from dataclasses import replace
+
 from .timing import Figure, Race, Run
 
 CALL = "java.lang.System.arraycopy:"
@@ -129,8 +131,10 @@ OTHER_OPTIONS = ("--flat", "--view diff", "--view api", "--view classes", "--str
 
 OTHERS = [
     *(Figure(f"`cat {source}`", Run(f"jarfs cat {source} >/dev/null")) for source in OTHER_INPUTS),
-    *(Figure(f"cold `grep -r`, `{source}`", cold(source, WALK)) for source in OTHER_INPUTS),
-    *(Figure(f"`export {source}`", emptied(f"jarfs export {source} out"))
+    *(Figure(f"cold `grep -r`, `{source}`", cold(source, WALK, is_slow=source == "package.jar"))
+      for source in OTHER_INPUTS),
+    *(Figure(f"`export {source}`",
+             replace(emptied(f"jarfs export {source} out"), is_slow=source == "package.jar"))
       for source in OTHER_INPUTS),
     *(Figure(f"`cat {options}`", Run(f"jarfs cat {options} base25.jar >/dev/null"))
       for options in OTHER_OPTIONS[1:]),

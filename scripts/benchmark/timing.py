@@ -4,6 +4,7 @@ import os
 import statistics
 import subprocess
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,6 +45,14 @@ class Run:
             shell(self.after)
 
 
+def rounds(runs: int) -> Iterator[int]:
+    """At least so many rounds, and up to 15 of a job that is over too soon to be steady."""
+    start = time.perf_counter()
+    for number in range(max(runs, 15)):
+        if number < runs or time.perf_counter() - start < 3 * runs:
+            yield number
+
+
 def duration(seconds: float) -> str:
     """Three digits of a time."""
     return f"{seconds * 1000:.3g} ms" if seconds < 1 else f"{seconds:.3g} s"
@@ -64,7 +73,7 @@ class Race:
         """A row of the table. Each of our runs is compared with the peer's run beside it."""
         ours: list[float] = []
         theirs: list[float] = []
-        for _ in range(runs):
+        for _ in rounds(runs):
             if not (theirs and self.peer.is_slow):
                 peer_time, peer_found = self.peer.measure()
             our_time, found = self.ours.measure()

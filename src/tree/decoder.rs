@@ -1,6 +1,5 @@
 //! From the bytes of one class to the files that a view shows for it.
 
-use std::cell::RefCell;
 use std::io;
 use std::sync::Arc;
 
@@ -57,13 +56,8 @@ impl Decoder<'_> {
 
     /// Never fails for a fault in the class: that gives a `.error` file.
     pub fn decode(&self, elsewhere: &Collisions) -> io::Result<Decoded> {
-        thread_local! {
-            // The text grows here, and is then copied once into memory of its exact size.
-            static SCRATCH: RefCell<Vec<u8>> = RefCell::default();
-        }
-        const SCRATCH_KEPT: usize = 2 << 20;
-        let mut out = SCRATCH.take();
-        out.clear();
+        // Listings take about five times the bytes. What is not touched costs nothing.
+        let mut out = Vec::with_capacity((8 * self.file()?.size()).min(1 << 20) as usize);
         let mut made = match read_class(self.file()?) {
             Ok(content) => self.make_or_keep(content, elsewhere, &mut out)?,
             Err(cause) if is_lasting(&cause) => {
@@ -77,15 +71,8 @@ impl Decoder<'_> {
             });
         }
         made.pieces.sort_unstable_by(|a, b| a.name.cmp(&b.name));
-        let bytes = if out.capacity() > SCRATCH_KEPT {
-            out.shrink_to_fit();
-            out
-        } else {
-            let bytes = out.clone();
-            SCRATCH.set(out);
-            bytes
-        };
-        Ok(Decoded { bytes: bytes.into(), pieces: made.pieces, collisions: made.collisions })
+        out.shrink_to_fit();
+        Ok(Decoded { bytes: out.into(), pieces: made.pieces, collisions: made.collisions })
     }
 
     /// Appends the whole listing, if the view has one for this class. Returns what `.error` says.
