@@ -100,12 +100,14 @@ WALK = "grep -rlF arraycopy mnt >/dev/null || true"
 
 # The server's user and system time, then grep's, from the kernel's counters.
 PROCESSOR_TIME = (
-    f"""TIMEFORMAT='grep %U s + %S s'; {{ time grep {COUNT_CALLS} >/dev/null; }} 2>&1 | tr '\\n' ' ';"""
-    f""" awk '{{ printf "jarfs %.2f s + %.2f s", $14 / 100, $15 / 100 }}' {SERVER}/stat"""
+    f"""TIMEFORMAT='grep %U s + %S s'; {{ time grep {COUNT_CALLS} >/dev/null; }} 2>&1"""
+    " | tr '\\n' ';';"
+    f""" awk '{{ printf " jarfs %.2f s + %.2f s", $14 / 100, $15 / 100 }}' {SERVER}/stat"""
 )
 
 FIGURES = [
-    Figure("`--flat`, cold `grep -r`: user + system time", cold("--flat base17.jar", PROCESSOR_TIME)),
+    Figure("`--flat`, cold `grep -r`: user + system time",
+           cold("--flat base17.jar", PROCESSOR_TIME)),
     Figure("`--flat`, `grep -r`, second pass",
            Run(f"grep {COUNT_CALLS} >/dev/null",
                before=f"jarfs mount --flat base17.jar mnt; {WALK}", after=UNMOUNT)),

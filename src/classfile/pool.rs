@@ -182,7 +182,7 @@ impl Pool {
         constants.push(Constant::Unusable);
         while constants.len() < count {
             let constant = Constant::read(reader)?;
-            if constant == Constant::Unusable {
+            if matches!(constant, Constant::Unusable) {
                 return Err(Error::new(reader.offset() - 1, "unknown constant-pool tag 0"));
             }
             constants.push(constant);
@@ -236,10 +236,9 @@ impl Pool {
 
     #[inline]
     fn fits(&self, index: u16, kinds: Kinds) -> bool {
-        match self.get(index).tag() {
-            0 => index == 0 && kinds & NONE != 0,
-            tag => kinds >> tag & 1 != 0,
-        }
+        let tag = self.constants.get(usize::from(index)).map_or(0, Constant::tag);
+        // Tag 0 also marks the index after a wide entry, and any past the end.
+        (kinds >> tag & 1 != 0) & ((tag != 0) | (index == 0))
     }
 
     #[inline]

@@ -84,6 +84,9 @@ impl<'a> Reader<'a> {
         count: usize,
         mut read: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<Vec<T>> {
+        if count == 0 {
+            return Ok(Vec::new());
+        }
         let capacity = count.min(self.remaining().len());
         self.charge(capacity * size_of::<T>())?;
         let mut items = Vec::with_capacity(capacity);

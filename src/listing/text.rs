@@ -101,7 +101,7 @@ impl<'a> Text<'a> {
     }
 
     /// Appends again what stands at `start..end`.
-    #[inline]
+    #[inline(always)]
     fn repeat(&mut self, (start, end): (u32, u32)) {
         const FIXED: usize = 128;
         let (start, end, length) = (start as usize, end as usize, self.out.len());
@@ -180,9 +180,10 @@ impl Put for Digits {
 macro_rules! decimal {
     ($($type:ty),*) => {$(
         impl Put for $type {
-            #[inline]
+            #[inline(always)]
             fn put(self, text: &mut Text) {
                 match u32::try_from(self) {
+                    Ok(digit @ ..10) => text.out.push(b'0' + digit as u8),
                     Ok(small @ ..10_000) => text.put(Digits::of(small)),
                     _ => text.put(itoa::Buffer::new().format(self)),
                 }
