@@ -50,8 +50,12 @@ fn every_library_is_exact() {
 #[test]
 fn other_compilers_agree_with_javap() {
     let scratch = Scratch::new();
-    scratch.sh("ecj -proc:none -17 -g -parameters -nowarn -d ecj $(find $PROJECT/tests/fixtures/demo/demo -name '*.java'); jar cf ecj.jar -C ecj .");
-    scratch.sh("proguard -injars /usr/share/java/jna.jar -outjars obfuscated.jar -dontshrink -dontoptimize -dontwarn -dontnote -dontpreverify -overloadaggressively -keepattributes '*'");
+    // Debian's ecj crashes on an annotation as a default value.
+    scratch.sh(
+        "cp -r $PROJECT/tests/fixtures/demo/demo src; sed -i '/Deprecated inner/d' src/Note.java",
+    );
+    scratch.sh("ecj -proc:none -17 -g -parameters -nowarn -d ecj src; jar cf ecj.jar -C ecj .");
+    scratch.sh("proguard -injars /usr/share/java/jna.jar -outjars obfuscated.jar -dontshrink -dontoptimize -dontwarn -dontnote -dontpreverify -overloadaggressively -keep class com.sun.jna.Native -keepattributes '*'");
     ["ecj.jar", "obfuscated.jar"].into_iter().for_each(|it| assert_exact(&scratch, it));
     let jars = "ecj.jar obfuscated.jar /usr/share/java/{guava,scala-library,kotlin-stdlib,groovy,clojure}.jar";
     assert_eq!(
