@@ -1,5 +1,7 @@
 //! Field and method descriptors (JVMS 4.3).
 
+use super::Primitive;
+
 /// A field type, or `void`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FieldType<'a> {
@@ -9,26 +11,9 @@ pub struct FieldType<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Element<'a> {
-    /// The Java keyword.
-    Base(&'static str),
+    Primitive(Primitive),
     /// The internal name.
     Class(&'a [u8]),
-}
-
-/// The Java keyword for a `BaseType` or `V`.
-pub fn keyword(letter: u8) -> Option<&'static str> {
-    Some(match letter {
-        b'B' => "byte",
-        b'C' => "char",
-        b'D' => "double",
-        b'F' => "float",
-        b'I' => "int",
-        b'J' => "long",
-        b'S' => "short",
-        b'Z' => "boolean",
-        b'V' => "void",
-        _ => return None,
-    })
 }
 
 impl<'a> FieldType<'a> {
@@ -45,7 +30,7 @@ impl<'a> FieldType<'a> {
             let end = memchr::memchr(b';', rest).filter(|&end| end > 0)?;
             (Element::Class(&rest[..end]), &rest[end + 1..])
         } else {
-            (Element::Base(keyword(letter)?), rest)
+            (Element::Primitive(Primitive::from_letter(letter)?), rest)
         };
         Some((Self { dimensions, element }, rest))
     }

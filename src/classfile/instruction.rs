@@ -1,8 +1,8 @@
 //! The instructions of a method, each in the form in which it was read.
 
-use super::opcode::{Form, Opcode, array_type};
+use super::opcode::{Form, Opcode};
 use super::pool::Kinds;
-use super::{Error, Layout, Reader, Result};
+use super::{Error, Layout, Primitive, Reader, Result};
 
 /// An edit must keep each instruction's size, since everything else points at offsets.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +31,8 @@ pub enum Operand {
         by: i16,
     },
     Value(i16),
+    /// The element type of a `newarray`.
+    ArrayType(Primitive),
     /// `extra` is what follows the index: dimensions, or the padding of an `invoke`.
     Pool {
         index: u16,
@@ -102,10 +104,11 @@ impl Bytecode {
             }
             (Form::Byte, _) => Operand::Value(i8::read(reader)?.into()),
             (Form::Short, _) => Operand::Value(i16::read(reader)?),
-            (Form::ArrayType, _) => match u8::read(reader)?.into() {
-                atype if array_type(atype).is_some() => Operand::Value(atype),
-                atype => return Err(Error::new(offset, format!("unknown array type {atype}"))),
-            },
+            (Form::ArrayType, _) => {
+                let atype = u8::read(reader)?;
+                let unknown = || Error::new(offset, format!("unknown array type {atype}"));
+                Operand::ArrayType(Primitive::from_atype(atype).ok_or_else(unknown)?)
+            }
             (Form::NarrowConstant, _) => pool(u8::read(reader)?.into(), 0),
             (Form::Pool(_), _) => pool(u16::read(reader)?, 0),
             (Form::PoolAndShort(_), _) => pool(u16::read(reader)?, u16::read(reader)?),
@@ -175,6 +178,7 @@ impl Bytecode {
                 write_sized(by as u16, is_wide);
             }
             Operand::Value(value) => write_sized(value as u16, form == Form::Short),
+            Operand::ArrayType(element) => out.push(element.atype()),
             Operand::Pool { index, extra } => {
                 write_sized(index, form != Form::NarrowConstant);
                 if matches!(form, Form::PoolAndShort(_) | Form::Dimensions) {

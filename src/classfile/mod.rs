@@ -19,10 +19,12 @@ pub mod module;
 pub mod mutf8;
 pub mod opcode;
 pub mod pool;
+mod primitive;
 mod reader;
 pub mod signature;
 
 pub use class::{Class, MAGIC, Member};
 pub use error::{Error, Result};
 pub use layout::{Layout, Rest, ShortList};
+pub use primitive::Primitive;
 pub use reader::Reader;

@@ -94,12 +94,6 @@ impl Opcode {
     }
 }
 
-/// The element type that `newarray` names by `atype`.
-pub fn array_type(atype: i16) -> Option<&'static str> {
-    const NAMES: [&str; 8] = ["boolean", "char", "float", "double", "byte", "short", "int", "long"];
-    NAMES.get(usize::try_from(atype).ok()?.checked_sub(4)?).copied()
-}
-
 #[rustfmt::skip]
 static TABLE: [(&str, Form); 202] = [
     // 0x00

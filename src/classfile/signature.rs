@@ -1,12 +1,12 @@
 //! Generic signatures (JVMS 4.7.9.1). The JVM never checks them, so any may be malformed.
 
-use super::descriptor::{Element, FieldType, keyword};
+use super::Primitive;
+use super::descriptor::{Element, FieldType};
 use crate::limits;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type<'a> {
-    /// The Java keyword, `void` included.
-    Base(&'static str),
+    Primitive(Primitive),
     Variable(&'a [u8]),
     /// The dimensions and the element type.
     Array(usize, Box<Type<'a>>),
@@ -60,7 +60,7 @@ impl<'a> Type<'a> {
 impl<'a> From<FieldType<'a>> for Type<'a> {
     fn from(erased: FieldType<'a>) -> Self {
         let element = match erased.element {
-            Element::Base(keyword) => Self::Base(keyword),
+            Element::Primitive(primitive) => Self::Primitive(primitive),
             Element::Class(name) => Self::Class(ClassType::raw(name)),
         };
         match erased.dimensions {
@@ -173,7 +173,7 @@ impl<'a> Parser<'a> {
                 }
                 Some(Type::Array(dimensions, Box::new(self.java_type()?)))
             }
-            letter => keyword(letter).map(Type::Base),
+            letter => Primitive::from_letter(letter).map(Type::Primitive),
         }
     }
 

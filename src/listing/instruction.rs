@@ -4,7 +4,7 @@ use super::constant::{Entry, InterfaceMark, Loadable, bootstrap_of};
 use super::labels::Labels;
 use super::text::Text;
 use crate::classfile::instruction::{Bytecode, Instruction, Operand};
-use crate::classfile::opcode::{Form, Opcode, array_type};
+use crate::classfile::opcode::{Form, Opcode};
 use crate::classfile::pool::{LOADABLE, Utf8Index};
 
 /// Goes on with a line that is filled up to `column`, and ends it. `name_of` names a slot.
@@ -36,9 +36,7 @@ pub fn write(
             local(text, slot);
             put!(text, " ", by);
         }
-        Operand::Value(atype) if opcode.form() == Form::ArrayType => {
-            put!(text, " ", array_type(atype));
-        }
+        Operand::ArrayType(element) => put!(text, " ", element.name()),
         Operand::Value(value) => put!(text, " ", value),
         Operand::Target(target) => put!(text, " ", labels.position(target)),
         Operand::Pool { index, extra } => {

@@ -13,7 +13,7 @@ impl Put for FieldType<'_> {
     #[inline]
     fn put(self, text: &mut Text) {
         match self.element {
-            Element::Base(keyword) => text.put(keyword),
+            Element::Primitive(primitive) => text.put(primitive.name()),
             Element::Class(name) => text.put(Dotted(name)),
         }
         brackets(text, self.dimensions);
@@ -56,7 +56,7 @@ impl Put for ClassName {
 impl Put for &Type<'_> {
     fn put(self, text: &mut Text) {
         match self {
-            Type::Base(keyword) => text.put(*keyword),
+            Type::Primitive(primitive) => text.put(primitive.name()),
             Type::Variable(name) => match text.bindings.get(*name).cloned() {
                 Some(bound) => text.put(Rendered(&bound)),
                 None => text.put(Name(name)),

@@ -78,7 +78,7 @@ fn push_type(stem: &mut String, separator: char, it: FieldType) {
     }
     stem.push(separator);
     match it.element {
-        Element::Base(keyword) => stem.push_str(keyword),
+        Element::Primitive(primitive) => stem.push_str(primitive.name()),
         Element::Class(name) => {
             let simple = &name[memchr::memrchr(b'/', name).map_or(0, |slash| slash + 1)..];
             // Only a `$` between two names is a nesting: Scala's `Option$` keeps its own.
