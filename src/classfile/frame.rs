@@ -56,6 +56,15 @@ impl Frame {
     }
 }
 
+/// Each frame with its offset, which the file stores as a distance from the frame before.
+pub fn with_offsets(frames: &[Frame]) -> impl Iterator<Item = (u32, &Frame)> {
+    frames.iter().scan(0u32, |next, frame| {
+        let offset = next.saturating_add(frame.offset_delta.into());
+        *next = offset.saturating_add(1);
+        Some((offset, frame))
+    })
+}
+
 impl Layout for Frame {
     fn read(reader: &mut Reader) -> Result<Self> {
         let frame_type = u8::read(reader)?;

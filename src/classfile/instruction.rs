@@ -82,7 +82,7 @@ impl Bytecode {
     fn read_instruction(&mut self, reader: &mut Reader, at: u16) -> Result<Instruction> {
         let offset = reader.offset();
         let mut opcode = read_opcode(reader)?;
-        let is_wide = opcode == Opcode::WIDE;
+        let is_wide = opcode == Opcode::Wide;
         if is_wide {
             opcode = read_opcode(reader)?;
         }
@@ -162,7 +162,7 @@ impl Bytecode {
     fn write_instruction(&self, instruction: &Instruction, out: &mut Vec<u8>) {
         let Instruction { at, opcode, is_wide, operand } = *instruction;
         if is_wide {
-            out.push(Opcode::WIDE.byte());
+            out.push(Opcode::Wide.byte());
         }
         out.push(opcode.byte());
         let form = opcode.form();

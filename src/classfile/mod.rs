@@ -22,6 +22,7 @@ pub mod pool;
 mod primitive;
 mod reader;
 pub mod signature;
+pub mod stack;
 
 pub use class::{Class, MAGIC, Member};
 pub use error::{Error, Result};

@@ -139,6 +139,16 @@ impl Constant {
             _ => None,
         }
     }
+
+    /// The name and type of a member reference, a dynamic constant or a call site.
+    pub fn name_and_type(&self) -> Option<NameAndTypeIndex> {
+        match *self {
+            Self::Dynamic { name_and_type, .. } | Self::InvokeDynamic { name_and_type, .. } => {
+                Some(name_and_type)
+            }
+            _ => self.member().map(|member| member.name_and_type),
+        }
+    }
 }
 
 /// The `reference_kind` of a method handle (JVMS 5.4.3.5).

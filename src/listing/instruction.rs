@@ -65,7 +65,7 @@ fn pool_operand(text: &mut Text, opcode: Opcode, index: u16, extra: u16) {
         Form::Dimensions => put!(text, " ", Entry(index), " ", extra),
         _ => put!(text, " ", Entry(index)),
     }
-    if matches!(opcode, Opcode::INVOKESTATIC | Opcode::INVOKESPECIAL) {
+    if matches!(opcode, Opcode::InvokeStatic | Opcode::InvokeSpecial) {
         text.put(InterfaceMark(index));
     }
 }

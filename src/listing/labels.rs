@@ -5,7 +5,7 @@ use super::text::{Put, Text};
 use crate::classfile::annotation::TypeAnnotation;
 use crate::classfile::attribute::Body;
 use crate::classfile::code::Code;
-use crate::classfile::frame::{Frame, VerificationType};
+use crate::classfile::frame::{VerificationType, with_offsets};
 use crate::classfile::instruction::Operand;
 
 const UNLABELLED: u32 = u32::MAX;
@@ -39,15 +39,6 @@ impl Position {
     pub fn right(self, width: usize) -> impl Put {
         (Right(width, self.label.unwrap_or(0)), (self.past != 0).then_some(("+", self.past)))
     }
-}
-
-/// Each frame with its offset, which the file stores as a distance from the frame before.
-pub fn with_offsets(frames: &[Frame]) -> impl Iterator<Item = (u32, &Frame)> {
-    frames.iter().scan(0u32, |next, frame| {
-        let offset = next.saturating_add(frame.offset_delta.into());
-        *next = offset.saturating_add(1);
-        Some((offset, frame))
-    })
 }
 
 impl Labels {

@@ -1,9 +1,9 @@
 //! What is listed between instructions, in order: ends and starts of locals, lines, and frames.
 
-use super::labels::{Labels, with_offsets};
+use super::labels::Labels;
 use crate::classfile::attribute::Body;
 use crate::classfile::code::{Code, LocalVariable};
-use crate::classfile::frame::{FrameKind, VerificationType};
+use crate::classfile::frame::{FrameKind, VerificationType, with_offsets};
 
 pub enum Note<'a> {
     /// A position among the local variables.

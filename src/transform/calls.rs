@@ -12,9 +12,9 @@ use crate::classfile::pool::{ANY_METHODREF, Constant, Index, MemberRef, Pool};
 
 /// Each `reference_kind` that has another spelling, with its opcode.
 const KINDS: [(u8, Opcode); 3] = [
-    (INVOKE_VIRTUAL, Opcode::INVOKEVIRTUAL),
-    (INVOKE_SPECIAL, Opcode::INVOKESPECIAL),
-    (INVOKE_INTERFACE, Opcode::INVOKEINTERFACE),
+    (INVOKE_VIRTUAL, Opcode::InvokeVirtual),
+    (INVOKE_SPECIAL, Opcode::InvokeSpecial),
+    (INVOKE_INTERFACE, Opcode::InvokeInterface),
 ];
 
 /// A `reference_kind` and the pool index of the method.

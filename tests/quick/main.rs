@@ -20,3 +20,4 @@ mod odd_classes;
 mod regeneration;
 mod source_kinds;
 mod sources;
+mod stack_effects;

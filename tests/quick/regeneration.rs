@@ -11,8 +11,6 @@ use crate::support::{Scratch, assert_has};
 
 #[test]
 fn the_jvm_sees_a_changed_constant_and_a_changed_instruction() {
-    const IMUL: u8 = 0x68;
-    const IADD: u8 = 0x60;
     let scratch = Scratch::new();
     let mut class = Class::decode(&scratch.demo_class("demo/Main")).unwrap();
     let is_greeting = |it: &Constant| matches!(*it, Constant::String { string } if class.pool.utf8(string) == b"Hello");
@@ -22,8 +20,8 @@ fn the_jvm_sees_a_changed_constant_and_a_changed_instruction() {
     for attribute in class.methods.iter_mut().flat_map(|method| &mut method.attributes) {
         if let Body::Code(code) = &mut attribute.body {
             let products =
-                code.bytecode.instructions.iter_mut().filter(|it| it.opcode.byte() == IMUL);
-            products.for_each(|it| it.opcode = Opcode::new(IADD).unwrap());
+                code.bytecode.instructions.iter_mut().filter(|it| it.opcode == Opcode::Imul);
+            products.for_each(|it| it.opcode = Opcode::Iadd);
         }
     }
     let mut bytes = Vec::new();

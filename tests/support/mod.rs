@@ -6,6 +6,7 @@
 pub mod class_file;
 pub mod judges;
 pub mod manual;
+pub mod models;
 pub mod quine;
 pub mod zip_file;
 

@@ -65,7 +65,7 @@ fn is_inherited(class: &Class, method: &Member) -> bool {
 fn only_opens_inherited(class: &Class, method: &Member) -> bool {
     let code = method.attributes.code().filter(|_| method.access_flags & ACC_BRIDGE != 0);
     code.iter().flat_map(|code| &code.bytecode.instructions).any(|it| match it.operand {
-        Operand::Pool { index, .. } if it.opcode == Opcode::INVOKESPECIAL => {
+        Operand::Pool { index, .. } if it.opcode == Opcode::InvokeSpecial => {
             let called =
                 class.pool.get(index).member().map(|it| class.pool.name_and_type(it.name_and_type));
             called == Some(class.name_and_descriptor(method))
