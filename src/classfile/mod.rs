@@ -21,6 +21,7 @@ pub mod opcode;
 pub mod pool;
 mod primitive;
 mod reader;
+mod reference_kind;
 pub mod signature;
 pub mod stack;
 
@@ -29,3 +30,4 @@ pub use error::{Error, Result};
 pub use layout::{Layout, Rest, ShortList};
 pub use primitive::Primitive;
 pub use reader::Reader;
+pub use reference_kind::ReferenceKind;

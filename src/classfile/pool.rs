@@ -1,6 +1,6 @@
 //! The constant pool (JVMS 4.4).
 
-use super::{Error, Layout, Reader, Result};
+use super::{Error, Layout, Reader, ReferenceKind, Result};
 
 /// A set of constant-pool tags, one bit each. Bit 0 allows the index 0.
 pub type Kinds = u32;
@@ -111,7 +111,7 @@ tagged! {
         10 => Methodref { member: MemberRef },
         11 => InterfaceMethodref { member: MemberRef },
         12 => NameAndType { name: Utf8Index, descriptor: Utf8Index },
-        15 => MethodHandle { kind: u8, reference: Index<MEMBER> },
+        15 => MethodHandle { kind: ReferenceKind, reference: Index<MEMBER> },
         16 => MethodType { descriptor: Utf8Index },
         17 => Dynamic { bootstrap: u16, name_and_type: NameAndTypeIndex },
         18 => InvokeDynamic { bootstrap: u16, name_and_type: NameAndTypeIndex },
@@ -148,29 +148,6 @@ impl Constant {
             }
             _ => self.member().map(|member| member.name_and_type),
         }
-    }
-}
-
-/// The `reference_kind` of a method handle (JVMS 5.4.3.5).
-pub mod reference_kind {
-    pub const INVOKE_VIRTUAL: u8 = 5;
-    pub const INVOKE_STATIC: u8 = 6;
-    pub const INVOKE_SPECIAL: u8 = 7;
-    pub const INVOKE_INTERFACE: u8 = 9;
-
-    pub fn name(kind: u8) -> Option<&'static str> {
-        const NAMES: [&str; 9] = [
-            "getfield",
-            "getstatic",
-            "putfield",
-            "putstatic",
-            "invokevirtual",
-            "invokestatic",
-            "invokespecial",
-            "newinvokespecial",
-            "invokeinterface",
-        ];
-        NAMES.get(usize::from(kind).checked_sub(1)?).copied()
     }
 }
 

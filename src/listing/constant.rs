@@ -5,9 +5,9 @@ use std::fmt::LowerExp;
 use super::literal::{Dotted, Name, Quoted};
 use super::text::{Put, Text};
 use super::types::ClassName;
-use crate::classfile::Error;
 use crate::classfile::attribute::BootstrapMethod;
-use crate::classfile::pool::{Constant, Index, Kinds, reference_kind};
+use crate::classfile::pool::{Constant, Index, Kinds};
+use crate::classfile::{Error, ReferenceKind};
 use crate::limits;
 
 impl<const KINDS: Kinds> Put for Index<KINDS> {
@@ -59,12 +59,12 @@ fn spell(text: &mut Text, constant: Constant) {
         }
         Constant::NameAndType { name, descriptor } => put!(text, name, ":", descriptor),
         Constant::MethodHandle { kind, reference } => {
-            match reference_kind::name(kind) {
+            match kind.name() {
                 Some(name) => text.put(name),
-                None => put!(text, "reference_kind_", kind),
+                None => put!(text, "reference_kind_", kind.number()),
             }
             put!(text, " ", reference);
-            if matches!(kind, reference_kind::INVOKE_STATIC | reference_kind::INVOKE_SPECIAL) {
+            if matches!(kind, ReferenceKind::InvokeStatic | ReferenceKind::InvokeSpecial) {
                 text.put(InterfaceMark(reference.0));
             }
         }

@@ -15,7 +15,7 @@ pub fn write(text: &mut Text) {
         }
         put!(text, "  #", index, " = ", constant.kind_name(), " ");
         match constant {
-            Constant::MethodHandle { kind, .. } => put!(text, kind, " "),
+            Constant::MethodHandle { kind, .. } => put!(text, kind.number(), " "),
             Constant::Dynamic { bootstrap, .. } | Constant::InvokeDynamic { bootstrap, .. } => {
                 put!(text, bootstrap, " ");
             }

@@ -3,22 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::classfile::Class;
+use crate::classfile::ReferenceKind::{self, InvokeInterface, InvokeSpecial, InvokeVirtual};
 use crate::classfile::attribute::Body;
 use crate::classfile::flags::{ACC_PRIVATE, ACC_STATIC};
 use crate::classfile::instruction::Operand;
-use crate::classfile::opcode::Opcode;
-use crate::classfile::pool::reference_kind::{INVOKE_INTERFACE, INVOKE_SPECIAL, INVOKE_VIRTUAL};
 use crate::classfile::pool::{ANY_METHODREF, Constant, Index, MemberRef, Pool};
 
-/// Each `reference_kind` that has another spelling, with its opcode.
-const KINDS: [(u8, Opcode); 3] = [
-    (INVOKE_VIRTUAL, Opcode::InvokeVirtual),
-    (INVOKE_SPECIAL, Opcode::InvokeSpecial),
-    (INVOKE_INTERFACE, Opcode::InvokeInterface),
-];
-
-/// A `reference_kind` and the pool index of the method.
-type Call = (u8, u16);
+/// How a method is called, and its pool index.
+type Call = (ReferenceKind, u16);
 
 pub fn unify(class: &mut Class) {
     let spellings = spellings(class);
@@ -36,11 +28,12 @@ pub fn unify(class: &mut Class) {
         let Body::Code(code) = &mut attribute.body else { continue };
         for instruction in &mut code.bytecode.instructions {
             if let Operand::Pool { index, .. } = &mut instruction.operand
-                && let Some(&(kind, _)) = KINDS[1..].iter().find(|it| it.1 == instruction.opcode)
+                && let Some(kind) = ReferenceKind::of_opcode(instruction.opcode)
+                && matches!(kind, InvokeSpecial | InvokeInterface)
                 && let Some(&(kind, usual)) = spellings.get(&(kind, *index))
+                && let Some(opcode) = kind.opcode()
             {
-                instruction.opcode =
-                    KINDS.iter().find(|it| it.0 == kind).map_or(instruction.opcode, |it| it.1);
+                instruction.opcode = opcode;
                 *index = usual;
             }
         }
@@ -64,15 +57,15 @@ fn spellings(class: &mut Class) -> HashMap<Call, Call> {
             && method.0 != b"<init>"
             && private.contains(&method)
         {
-            let kind = if on_interface { INVOKE_INTERFACE } else { INVOKE_VIRTUAL };
-            spellings.insert((INVOKE_SPECIAL, index), (kind, index));
+            let kind = if on_interface { InvokeInterface } else { InvokeVirtual };
+            spellings.insert((InvokeSpecial, index), (kind, index));
         } else if on_interface && is_public_in_object(method) {
             of_object.push((index, member));
         }
     }
     for (index, member) in of_object {
         if let Some(usual) = add_method_of_object(&mut class.pool, member) {
-            spellings.insert((INVOKE_INTERFACE, index), (INVOKE_VIRTUAL, usual.0));
+            spellings.insert((InvokeInterface, index), (InvokeVirtual, usual.0));
         }
     }
     spellings

@@ -95,6 +95,15 @@ fn dynamic_constants_nest() {
 }
 
 #[test]
+fn a_method_handle_may_have_an_invalid_kind() {
+    let mut class = ClassFile::new("A");
+    let method = class.method_ref("B", "g", "()V");
+    let handle = class.constant(15, &[&[10], &u2s(&[method])[..]].concat());
+    class.add_code("f", &[load(handle), vec![RETURN]].concat(), &[]);
+    assert_lists(&class, &["ldc reference_kind_10 B.g:()V\n"]);
+}
+
+#[test]
 fn debug_tables_may_point_anywhere() {
     let mut class = ClassFile::new("A");
     let lines = [[0, 1], [0, 2], [1, 3], [4, 4]].map(|row| u2s(&row));
