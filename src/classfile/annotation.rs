@@ -1,6 +1,6 @@
 //! Annotations and type annotations (JVMS 4.7.16 to 4.7.22).
 
-use super::pool::{DOUBLE, FLOAT, INTEGER, Index, Kinds, LONG, Utf8Index};
+use super::pool::{DOUBLE, FLOAT, INTEGER, Index, LONG, Utf8Index};
 use super::{Error, Layout, Reader, Result, ShortList};
 use crate::limits;
 
@@ -112,7 +112,5 @@ impl<T: Layout> Layout for Nested<T> {
         self.0.write(out);
     }
 
-    fn visit(&mut self, visitor: &mut impl FnMut(&mut u16, Kinds)) {
-        self.0.visit(visitor);
-    }
+    visit_fields!([0]);
 }

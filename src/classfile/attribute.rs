@@ -78,9 +78,16 @@ macro_rules! attributes {
                 }
             }
 
-            fn visit(&mut self, visitor: &mut impl FnMut(&mut u16, Kinds)) {
+            fn visit(&self, visitor: &mut impl FnMut(u16, Kinds)) {
                 match self {
                     $(Self::$name(body) => body.visit(visitor),)*
+                    Self::Raw { .. } => {}
+                }
+            }
+
+            fn visit_mut(&mut self, visitor: &mut impl FnMut(&mut u16, Kinds)) {
+                match self {
+                    $(Self::$name(body) => body.visit_mut(visitor),)*
                     Self::Raw { .. } => {}
                 }
             }
@@ -177,9 +184,14 @@ impl Layout for Attribute {
         write_sized(4, out, |out| self.body.write(out));
     }
 
-    fn visit(&mut self, visitor: &mut impl FnMut(&mut u16, Kinds)) {
+    fn visit(&self, visitor: &mut impl FnMut(u16, Kinds)) {
         self.name.visit(visitor);
         self.body.visit(visitor);
+    }
+
+    fn visit_mut(&mut self, visitor: &mut impl FnMut(&mut u16, Kinds)) {
+        self.name.visit_mut(visitor);
+        self.body.visit_mut(visitor);
     }
 }
 
@@ -212,7 +224,5 @@ impl Layout for Record {
         self.0.write(out);
     }
 
-    fn visit(&mut self, visitor: &mut impl FnMut(&mut u16, Kinds)) {
-        self.0.visit(visitor);
-    }
+    visit_fields!([0]);
 }

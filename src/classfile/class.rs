@@ -1,7 +1,7 @@
 //! The `ClassFile` structure (JVMS 4.1), its fields and its methods.
 
 use super::attribute::{Attribute, Attributes, BootstrapMethod, Place};
-use super::pool::{ClassIndex, Kinds, OptionalClass, Pool, Utf8Index};
+use super::pool::{ClassIndex, OptionalClass, Pool, Utf8Index};
 use super::{Error, Layout, Reader, Result};
 
 pub const MAGIC: [u8; 4] = [0xca, 0xfe, 0xba, 0xbe];
@@ -79,15 +79,8 @@ impl Class {
         out.extend_from_slice(&self.trailing);
     }
 
-    /// Hands over every pool index outside the pool itself.
-    pub fn visit(&mut self, visitor: &mut impl FnMut(&mut u16, Kinds)) {
-        self.this_class.visit(visitor);
-        self.super_class.visit(visitor);
-        self.interfaces.visit(visitor);
-        self.fields.visit(visitor);
-        self.methods.visit(visitor);
-        self.attributes.visit(visitor);
-    }
+    // These hand over every pool index outside the pool itself.
+    visit_fields!(pub [this_class, super_class, interfaces, fields, methods, attributes]);
 
     /// Hands over every table of attributes, each before the tables inside it.
     pub fn for_each_attribute_table(&mut self, mut each: impl FnMut(&Pool, &mut Vec<Attribute>)) {
@@ -103,9 +96,9 @@ impl Class {
     /// The length of all the text that the class refers to, counted once in the pool and once
     /// for each use.
     /// Whatever compares or parses that text takes time in proportion to this.
-    pub fn referenced_size(&mut self) -> usize {
+    pub fn referenced_size(&self) -> usize {
         let mut references = vec![1; self.pool.constants.len()];
-        self.visit(&mut |index, _| references[usize::from(*index)] += 1);
+        self.visit(&mut |index, _| references[usize::from(index)] += 1);
         let sizes = (0..).map(|index: u32| self.pool.text_size(index as u16));
         references.into_iter().zip(sizes).map(|(count, size): (usize, _)| count * size).sum()
     }

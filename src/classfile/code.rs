@@ -3,7 +3,7 @@
 use super::attribute::{Attribute, Place};
 use super::instruction::Bytecode;
 use super::layout::write_sized;
-use super::pool::{Kinds, OptionalClass, Utf8Index};
+use super::pool::{OptionalClass, Utf8Index};
 use super::{Error, Layout, Reader, Result};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -81,9 +81,5 @@ impl Layout for Code {
         self.attributes.write(out);
     }
 
-    fn visit(&mut self, visitor: &mut impl FnMut(&mut u16, Kinds)) {
-        self.bytecode.visit(visitor);
-        self.exception_table.visit(visitor);
-        self.attributes.visit(visitor);
-    }
+    visit_fields!([bytecode, exception_table, attributes]);
 }

@@ -1,7 +1,7 @@
 //! Stack map frames (JVMS 4.7.4).
 
 use super::layout::write_all;
-use super::pool::{ClassIndex, Kinds};
+use super::pool::ClassIndex;
 use super::{Error, Layout, Reader, Result};
 
 tagged! {
@@ -96,8 +96,5 @@ impl Layout for Frame {
         }
     }
 
-    fn visit(&mut self, visitor: &mut impl FnMut(&mut u16, Kinds)) {
-        self.locals.visit(visitor);
-        self.stack.visit(visitor);
-    }
+    visit_fields!([locals, stack]);
 }

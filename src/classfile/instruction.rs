@@ -68,7 +68,15 @@ impl Layout for Bytecode {
         self.instructions.iter().for_each(|instruction| self.write_instruction(instruction, out));
     }
 
-    fn visit(&mut self, visitor: &mut impl FnMut(&mut u16, Kinds)) {
+    fn visit(&self, visitor: &mut impl FnMut(u16, Kinds)) {
+        for instruction in &self.instructions {
+            if let Operand::Pool { index, .. } = instruction.operand {
+                visitor(index, instruction.opcode.form().kinds());
+            }
+        }
+    }
+
+    fn visit_mut(&mut self, visitor: &mut impl FnMut(&mut u16, Kinds)) {
         for instruction in &mut self.instructions {
             if let Operand::Pool { index, .. } = &mut instruction.operand {
                 visitor(index, instruction.opcode.form().kinds());

@@ -11,7 +11,26 @@ pub trait Layout: Sized {
     fn write(&self, out: &mut Vec<u8>);
 
     /// Hands over each constant-pool index, with the kinds of entry that it may name.
-    fn visit(&mut self, _visitor: &mut impl FnMut(&mut u16, Kinds)) {}
+    fn visit(&self, _visitor: &mut impl FnMut(u16, Kinds)) {}
+
+    /// [`Self::visit`], for changing the indices.
+    fn visit_mut(&mut self, _visitor: &mut impl FnMut(&mut u16, Kinds)) {}
+}
+
+/// Defines `visit` and `visit_mut` for a structure whose pool indices are all in the given fields.
+macro_rules! visit_fields {
+    ($visibility:vis [$($field:tt),*]) => {
+        $visibility fn visit(&self, visitor: &mut impl FnMut(u16, $crate::classfile::pool::Kinds)) {
+            $($crate::classfile::Layout::visit(&self.$field, visitor);)*
+        }
+
+        $visibility fn visit_mut(
+            &mut self,
+            visitor: &mut impl FnMut(&mut u16, $crate::classfile::pool::Kinds),
+        ) {
+            $($crate::classfile::Layout::visit_mut(&mut self.$field, visitor);)*
+        }
+    };
 }
 
 /// Declares structures whose fields follow each other in the file.
@@ -34,9 +53,7 @@ macro_rules! layout {
                 $($crate::classfile::Layout::write(&self.$field, out);)*
             }
 
-            fn visit(&mut self, visitor: &mut impl FnMut(&mut u16, $crate::classfile::pool::Kinds)) {
-                $($crate::classfile::Layout::visit(&mut self.$field, visitor);)*
-            }
+            visit_fields!([$($field),*]);
         }
     )*};
 }
@@ -86,10 +103,21 @@ macro_rules! tagged {
                 }
             }
 
-            fn visit(&mut self, visitor: &mut impl FnMut(&mut u16, $crate::classfile::pool::Kinds)) {
+            fn visit(&self, visitor: &mut impl FnMut(u16, $crate::classfile::pool::Kinds)) {
                 match self {
                     $(Self::$variant $({ $($field),* })? => {
                         $($($crate::classfile::Layout::visit($field, visitor);)*)?
+                    })*
+                }
+            }
+
+            fn visit_mut(
+                &mut self,
+                visitor: &mut impl FnMut(&mut u16, $crate::classfile::pool::Kinds),
+            ) {
+                match self {
+                    $(Self::$variant $({ $($field),* })? => {
+                        $($($crate::classfile::Layout::visit_mut($field, visitor);)*)?
                     })*
                 }
             }
@@ -128,8 +156,12 @@ impl<T: Layout> Layout for Vec<T> {
         write_all(self, out);
     }
 
-    fn visit(&mut self, visitor: &mut impl FnMut(&mut u16, Kinds)) {
-        self.iter_mut().for_each(|item| item.visit(visitor));
+    fn visit(&self, visitor: &mut impl FnMut(u16, Kinds)) {
+        self.iter().for_each(|item| item.visit(visitor));
+    }
+
+    fn visit_mut(&mut self, visitor: &mut impl FnMut(&mut u16, Kinds)) {
+        self.iter_mut().for_each(|item| item.visit_mut(visitor));
     }
 }
 
@@ -157,8 +189,12 @@ impl<T: Layout> Layout for Box<T> {
         T::write(self, out);
     }
 
-    fn visit(&mut self, visitor: &mut impl FnMut(&mut u16, Kinds)) {
+    fn visit(&self, visitor: &mut impl FnMut(u16, Kinds)) {
         T::visit(self, visitor);
+    }
+
+    fn visit_mut(&mut self, visitor: &mut impl FnMut(&mut u16, Kinds)) {
+        T::visit_mut(self, visitor);
     }
 }
 
@@ -177,9 +213,7 @@ impl<T: Layout> Layout for ShortList<T> {
         write_all(self, out);
     }
 
-    fn visit(&mut self, visitor: &mut impl FnMut(&mut u16, Kinds)) {
-        self.0.visit(visitor);
-    }
+    visit_fields!([0]);
 }
 
 impl<T> Deref for ShortList<T> {

@@ -68,7 +68,11 @@ impl<const KINDS: Kinds> Layout for Index<KINDS> {
         self.0.write(out);
     }
 
-    fn visit(&mut self, visitor: &mut impl FnMut(&mut u16, Kinds)) {
+    fn visit(&self, visitor: &mut impl FnMut(u16, Kinds)) {
+        visitor(self.0, KINDS);
+    }
+
+    fn visit_mut(&mut self, visitor: &mut impl FnMut(&mut u16, Kinds)) {
         visitor(&mut self.0, KINDS);
     }
 }
@@ -186,11 +190,11 @@ impl Pool {
     }
 
     fn check_entries(&self) -> Result<()> {
-        for (position, mut constant) in self.constants.iter().copied().enumerate() {
+        for (position, constant) in self.constants.iter().enumerate() {
             let mut fault = None;
             constant.visit(&mut |index, kinds| {
-                if !self.fits(*index, kinds) {
-                    fault = Some(*index);
+                if !self.fits(index, kinds) {
+                    fault = Some(index);
                 }
             });
             if let Some(index) = fault {
@@ -281,8 +285,8 @@ impl Pool {
 
     /// The length of the `Utf8` entries that an entry consists of.
     pub fn text_size(&self, index: u16) -> usize {
-        let (mut constant, mut size) = (self.get(index), self.utf8(index).len());
-        constant.visit(&mut |part, _| size += self.text_size(*part));
+        let mut size = self.utf8(index).len();
+        self.get(index).visit(&mut |part, _| size += self.text_size(part));
         size
     }
 

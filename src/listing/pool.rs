@@ -22,8 +22,8 @@ pub fn write(text: &mut Text) {
             _ => {}
         }
         let mut refers = false;
-        { constant }.visit(&mut |target, _| {
-            put!(text, "#", *target, " ");
+        constant.visit(&mut |target, _| {
+            put!(text, "#", target, " ");
             refers = true;
         });
         match constant {

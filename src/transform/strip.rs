@@ -46,9 +46,9 @@ fn compact_pool(class: &mut Class) {
         }
     };
     reach(0, &mut pending);
-    class.visit(&mut |index, _| reach(*index, &mut pending));
+    class.visit(&mut |index, _| reach(index, &mut pending));
     while let Some(index) = pending.pop() {
-        class.pool.get(index).visit(&mut |index, _| reach(*index, &mut pending));
+        class.pool.get(index).visit(&mut |index, _| reach(index, &mut pending));
     }
 
     let mut kept = Vec::new();
@@ -61,7 +61,7 @@ fn compact_pool(class: &mut Class) {
         }
     }
     let mut renumber = |index: &mut u16, _| *index = renumbered[usize::from(*index)];
-    kept.visit(&mut renumber);
-    class.visit(&mut renumber);
+    kept.visit_mut(&mut renumber);
+    class.visit_mut(&mut renumber);
     class.pool.constants = kept;
 }

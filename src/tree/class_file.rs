@@ -21,7 +21,7 @@ pub fn read_class(file: &File) -> io::Result<Content> {
 
 /// For the views that sort and search a class before they list it.
 pub fn decode_bounded(bytes: &[u8]) -> classfile::Result<Class> {
-    let mut class = Class::decode(bytes)?;
+    let class = Class::decode(bytes)?;
     if class.referenced_size() > limits::TEXT_SIZE { Err(listing::too_long()) } else { Ok(class) }
 }
 
