@@ -2,7 +2,7 @@
 
 use super::attribute::{Attribute, Attributes, BootstrapMethod, Place};
 use super::pool::{ClassIndex, OptionalClass, Pool, Utf8Index};
-use super::{Error, Layout, Reader, Result};
+use super::{Error, Layout, Reader, Rest, Result};
 
 pub const MAGIC: [u8; 4] = [0xca, 0xfe, 0xba, 0xbe];
 
@@ -22,6 +22,7 @@ pub struct Class {
     pub trailing: Vec<u8>,
     /// The first limit for which an attribute was left undecoded.
     pub refusal: Option<Error>,
+    heap_size: usize,
 }
 
 layout! {
@@ -57,7 +58,8 @@ impl Class {
             fields: Place::Field.read(&mut reader)?,
             methods: Place::Method.read(&mut reader)?,
             attributes: Place::Class.read(&mut reader)?,
-            trailing: reader.remaining().to_vec(),
+            trailing: Rest::read(&mut reader)?.0,
+            heap_size: size_of::<Self>() + reader.heap_size(),
             refusal: reader.refusal,
             pool,
         })
@@ -101,6 +103,12 @@ impl Class {
         self.visit(&mut |index, _| references[usize::from(index)] += 1);
         let sizes = (0..).map(|index: u32| self.pool.text_size(index as u16));
         references.into_iter().zip(sizes).map(|(count, size): (usize, _)| count * size).sum()
+    }
+
+    /// A close estimate of the memory that the model took when it was decoded, with the
+    /// allocator's overhead. Later edits do not change it.
+    pub fn heap_size(&self) -> usize {
+        self.heap_size
     }
 
     /// The internal name, `java/util/HashMap`.

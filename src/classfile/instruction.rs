@@ -61,6 +61,9 @@ impl Layout for Bytecode {
             code.instructions.push(instruction);
         }
         reader.charge(code.instructions.capacity() * size_of::<Instruction>())?;
+        if !code.switches.is_empty() {
+            reader.count_allocation(code.switches.capacity() * size_of::<Switch>());
+        }
         Ok(code)
     }
 

@@ -236,6 +236,7 @@ pub struct Rest(pub Vec<u8>);
 
 impl Layout for Rest {
     fn read(reader: &mut Reader) -> Result<Self> {
+        reader.count_allocation(reader.remaining().len());
         reader.take(reader.remaining().len()).map(|bytes| Self(bytes.to_vec()))
     }
 

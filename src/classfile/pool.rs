@@ -185,6 +185,8 @@ impl Pool {
             return Err(Error::new(FIRST_ENTRY - 2, "the constant pool's count does not fit it"));
         }
         let pool = Self { constants, text: file[..reader.offset()].to_vec() };
+        reader.count_allocation(pool.constants.capacity() * size_of::<Constant>());
+        reader.count_allocation(pool.text.len());
         pool.check_entries()?;
         Ok(pool)
     }

@@ -5,6 +5,9 @@ use super::pool::Pool;
 use super::{Error, Result};
 use crate::limits;
 
+/// On average, for the allocator's header, its rounding and its smallest size.
+const ALLOCATION_OVERHEAD: usize = 16;
+
 pub struct Reader<'a> {
     /// From the start of the file, so that `at` is a file offset, to the end of the current part.
     bytes: &'a [u8],
@@ -17,7 +20,10 @@ pub struct Reader<'a> {
     pub(super) allows_short_code: bool,
     /// The first limit that turned an attribute into raw bytes.
     pub(super) refusal: Option<Error>,
+    /// What counts towards [`limits::MODEL_SIZE`].
     model_size: usize,
+    /// What the model takes besides `model_size`.
+    other_heap_size: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -31,6 +37,7 @@ impl<'a> Reader<'a> {
             allows_short_code: false,
             refusal: None,
             model_size: 0,
+            other_heap_size: 0,
         }
     }
 
@@ -96,10 +103,21 @@ impl<'a> Reader<'a> {
         Ok(items)
     }
 
-    /// Counts memory that the model is about to take.
+    /// The memory that all that was read takes on the heap.
+    pub(super) fn heap_size(&self) -> usize {
+        self.model_size + self.other_heap_size
+    }
+
+    /// Counts an allocation that needs no limit, since the size of the file bounds it.
+    pub(super) fn count_allocation(&mut self, size: usize) {
+        self.other_heap_size += size + ALLOCATION_OVERHEAD;
+    }
+
+    /// Counts an allocation that the model is about to make, and fails past the limit.
     #[inline]
     pub(super) fn charge(&mut self, size: usize) -> Result<()> {
         self.model_size += size;
+        self.other_heap_size += ALLOCATION_OVERHEAD;
         if self.model_size > limits::MODEL_SIZE {
             let cause = limits::exceeded_size("the decoded class", limits::MODEL_SIZE as u64);
             return Err(Error::limit(self.at, cause));
