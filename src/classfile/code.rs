@@ -1,6 +1,6 @@
 //! The `Code` attribute (JVMS 4.7.3) and its tables.
 
-use super::attribute::{Attribute, Place};
+use super::attribute::{Attribute, Body, Place};
 use super::instruction::Bytecode;
 use super::layout::write_sized;
 use super::pool::{OptionalClass, Utf8Index};
@@ -42,6 +42,18 @@ impl LocalVariable {
 }
 
 impl Code {
+    /// The source line of the instruction at `offset`, as a stack trace gives it.
+    pub fn line_at(&self, offset: u16) -> Option<u16> {
+        let tables = self.attributes.iter().filter_map(|attribute| match &attribute.body {
+            Body::LineNumberTable(rows) => Some(rows),
+            _ => None,
+        });
+        let rows = tables.flatten().filter(|row| row.start_pc <= offset);
+        // Of rows with one start, HotSpot takes the first if it is at `offset`, else the last.
+        let exact = rows.clone().find(|row| row.start_pc == offset);
+        exact.or_else(|| rows.max_by_key(|row| row.start_pc)).map(|row| row.line)
+    }
+
     fn read_form(reader: &mut Reader, is_short: bool) -> Result<Self> {
         let (max_stack, max_locals, length) = if is_short {
             (u8::read(reader)?.into(), u8::read(reader)?.into(), u16::read(reader)?.into())

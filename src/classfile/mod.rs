@@ -22,6 +22,7 @@ pub mod pool;
 mod primitive;
 mod reader;
 mod reference_kind;
+pub mod references;
 pub mod signature;
 pub mod stack;
 

@@ -78,7 +78,12 @@ impl<'a> ClassType<'a> {
     /// The internal name of the erasure.
     pub fn erasure(&self) -> Vec<u8> {
         match &self.outer {
-            Some(outer) => [&outer.erasure()[..], b"$", self.name].concat(),
+            Some(outer) => {
+                let mut name = outer.erasure();
+                name.push(b'$');
+                name.extend_from_slice(self.name);
+                name
+            }
             None => self.name.to_vec(),
         }
     }

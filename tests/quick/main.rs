@@ -17,6 +17,7 @@ mod manual;
 mod mount;
 mod mutations;
 mod odd_classes;
+mod references;
 mod regeneration;
 mod source_kinds;
 mod sources;
