@@ -64,3 +64,54 @@ impl<'a> MethodDescriptor<'a> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn primitive(dimensions: usize, element: Primitive) -> FieldType<'static> {
+        FieldType { dimensions, element: Element::Primitive(element) }
+    }
+
+    fn class(dimensions: usize, name: &[u8]) -> FieldType<'_> {
+        FieldType { dimensions, element: Element::Class(name) }
+    }
+
+    #[test]
+    fn each_letter_is_its_primitive_type() {
+        let names = "byte char double float int long short boolean void".split(' ');
+        for (letter, name) in b"BCDFIJSZV".chunks(1).zip(names) {
+            let element = FieldType::parse(letter).unwrap().element;
+            assert!(matches!(element, Element::Primitive(parsed) if parsed.name() == name));
+        }
+    }
+
+    #[test]
+    fn arrays_have_their_dimensions_and_element() {
+        assert_eq!(FieldType::parse(b"[[[D"), Some(primitive(3, Primitive::Double)));
+        assert_eq!(FieldType::parse(b"[Lp/A$B;"), Some(class(1, b"p/A$B")));
+    }
+
+    #[test]
+    fn a_class_name_in_a_method_may_hold_a_parenthesis() {
+        let method = MethodDescriptor::parse(b"(I[JLa)b;LL;)[Lr;").unwrap();
+        let expected = [
+            primitive(0, Primitive::Int),
+            primitive(1, Primitive::Long),
+            class(0, b"a)b"),
+            class(0, b"L"),
+        ];
+        assert_eq!(method.parameters().collect::<Vec<_>>(), expected);
+        assert_eq!((method.parameter_count, method.result), (4, class(1, b"r")));
+    }
+
+    #[test]
+    fn malformed_descriptors_are_refused() {
+        for field in ["", "[", "L", "L;", "Lp/A", "X", "II", "Lp/A;;", "()V", "TT;"] {
+            assert_eq!(FieldType::parse(field.as_bytes()), None, "{field}");
+        }
+        for method in ["", "V", "(", "()", "(I", "([)V", "(Lp/A)V", "()VV", "I)V"] {
+            assert!(MethodDescriptor::parse(method.as_bytes()).is_none(), "{method}");
+        }
+    }
+}

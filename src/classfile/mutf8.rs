@@ -47,3 +47,53 @@ fn code_unit(bytes: &[u8]) -> Option<(u16, usize)> {
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Unit::*;
+    use super::*;
+
+    /// Also checks that the units together spell exactly the input.
+    fn decoded(bytes: &[u8]) -> Vec<Unit> {
+        let (found, spellings): (Vec<_>, Vec<_>) = units(bytes).unzip();
+        assert_eq!(spellings.concat(), bytes);
+        found
+    }
+
+    #[test]
+    fn characters_of_up_to_three_bytes_are_as_in_utf_8() {
+        let text: String = ('\u{1}'..='\u{ffff}').collect();
+        assert!(to_string_lossy(text.as_bytes()) == text);
+    }
+
+    #[test]
+    fn overlong_forms_count_as_their_character() {
+        assert_eq!(decoded(b"\xc0\x80\xc1\x81\xe0\x81\x81"), [Char('\0'), Char('A'), Char('A')]);
+    }
+
+    #[test]
+    fn only_a_high_surrogate_before_a_low_one_is_a_character() {
+        let (high, low) = (&b"\xed\xa0\xbd"[..], &b"\xed\xb8\x80"[..]);
+        assert_eq!(
+            decoded(&[low, high, high, low, high, b"a", high].concat()),
+            [
+                LoneSurrogate(0xde00),
+                LoneSurrogate(0xd83d),
+                Char('😀'),
+                LoneSurrogate(0xd83d),
+                Char('a'),
+                LoneSurrogate(0xd83d)
+            ]
+        );
+    }
+
+    #[test]
+    fn a_byte_that_starts_no_sequence_stands_alone() {
+        assert_eq!(decoded("😀".as_bytes()), [0xf0, 0x9f, 0x98, 0x80].map(Invalid));
+        assert_eq!(
+            decoded(b"\xc3a\xe2\x82"),
+            [Invalid(0xc3), Char('a'), Invalid(0xe2), Invalid(0x82)]
+        );
+        assert_eq!(to_string_lossy(b"a\xff\xed\xa0\x80"), "a\u{fffd}\u{fffd}");
+    }
+}

@@ -212,3 +212,76 @@ impl<'a> Parser<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn raw(name: &str) -> Type<'_> {
+        Type::Class(ClassType::raw(name.as_bytes()))
+    }
+
+    #[test]
+    fn every_kind_of_type_argument_is_parsed() {
+        let arguments = vec![
+            Argument::Any,
+            Argument::Extends(raw("p/B")),
+            Argument::Super(Type::Variable(b"T")),
+            Argument::Exact(Type::Array(2, Box::new(Type::Primitive(Primitive::Int)))),
+        ];
+        let expected = Type::Class(ClassType { outer: None, name: b"p/A", arguments });
+        assert_eq!(Type::parse(b"Lp/A<*+Lp/B;-TT;[[I>;"), Some(expected));
+    }
+
+    #[test]
+    fn an_inner_class_keeps_the_arguments_of_its_outer_class() {
+        let Some(Type::Class(inner)) = Type::parse(b"Lp/A<TT;>.B.C<*>;") else { panic!() };
+        assert_eq!(inner.erasure(), b"p/A$B$C");
+        assert_eq!(inner.arguments, [Argument::Any]);
+        let outermost = inner.outer.unwrap().outer.unwrap();
+        assert_eq!(outermost.arguments, [Argument::Exact(Type::Variable(b"T"))]);
+    }
+
+    #[test]
+    fn a_type_parameter_may_have_only_interface_bounds() {
+        let class = ClassSignature::parse(b"<K:La;:Lb;L::Lc;>Lbase;Li;Lj;").unwrap();
+        let [first, second] = &class.type_parameters[..] else { panic!() };
+        assert_eq!((first.name, &first.bounds), (&b"K"[..], &vec![raw("a"), raw("b")]));
+        assert_eq!((second.name, &second.bounds), (&b"L"[..], &vec![raw("c")]));
+        assert_eq!(class.superclass, Some(ClassType::raw(b"base")));
+        assert_eq!(class.interfaces, [ClassType::raw(b"i"), ClassType::raw(b"j")]);
+    }
+
+    #[test]
+    fn a_method_has_parameters_a_result_and_thrown_types() {
+        let method = MethodSignature::parse(b"<E:La;>(JTE;)V^TE;^Lb;").unwrap();
+        assert_eq!(method.type_parameters[0].name, b"E");
+        assert_eq!(method.parameters, [Type::Primitive(Primitive::Long), Type::Variable(b"E")]);
+        assert_eq!(method.result, Type::Primitive(Primitive::Void));
+        assert_eq!(method.throws, [Type::Variable(b"E"), raw("b")]);
+    }
+
+    #[test]
+    fn malformed_signatures_are_refused() {
+        for field in ["", "[", "T;", "TT", "L;", "La", "La<TT;", "La<+>;", "La.;", "La;La;", "X"] {
+            assert_eq!(Type::parse(field.as_bytes()), None, "{field}");
+        }
+        for class in ["", "<T:La;>", "<T>La;", "<T:La;La;", "TT;", "La;I"] {
+            assert!(ClassSignature::parse(class.as_bytes()).is_none(), "{class}");
+        }
+        for method in ["", "()", "(I", "I)V", "()V^", "()VV", "<T:La;>V"] {
+            assert!(MethodSignature::parse(method.as_bytes()).is_none(), "{method}");
+        }
+    }
+
+    #[test]
+    fn nesting_is_parsed_up_to_the_limit() {
+        for (depth, fits) in [(limits::SIGNATURE_DEPTH, true), (limits::SIGNATURE_DEPTH + 1, false)]
+        {
+            let in_arguments = format!("{}TT;{}", "La<".repeat(depth), ">;".repeat(depth));
+            let in_outer_classes = format!("La{};", ".b".repeat(depth - 1));
+            assert_eq!(Type::parse(in_arguments.as_bytes()).is_some(), fits);
+            assert_eq!(Type::parse(in_outer_classes.as_bytes()).is_some(), fits);
+        }
+    }
+}
