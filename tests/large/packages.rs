@@ -14,7 +14,7 @@ const QUICK_BUILD: &str = "export CARGO_TARGET_DIR=$PROJECT/target/install CARGO
 /// Puts a writable layer over the system's directories, so that an installation leaves no trace.
 const OVERLAY: &str = r#"
     for it in usr var etc; do mkdir -p layer/$it work/$it; mount -t overlay -o lowerdir=/$it,upperdir=layer/$it,workdir=work/$it overlay /$it; done
-    export PATH=${PATH#*:}; ! command -v jarfs
+    export PATH=${PATH#*:}; if command -v jarfs; then exit 1; fi
 "#;
 
 #[test]

@@ -25,7 +25,8 @@ fn differences(old: (&str, &str), new: (&str, &str)) -> String {
     let scratch = Scratch::new();
     scratch.compile("old", old.0, &[("A.java", old.1)]);
     scratch.compile("new", new.0, &[("A.java", new.1)]);
-    scratch.sh("! diff -rq old new >/dev/null; jarfs mount --view diff old new mnt; cd mnt; diff -rq old new || true")
+    assert!(scratch.files("old") != scratch.files("new"), "the builds have the same bytes");
+    scratch.sh("jarfs mount --view diff old new mnt; cd mnt; diff -rq old new || true")
 }
 
 #[test]

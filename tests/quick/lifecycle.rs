@@ -89,9 +89,14 @@ fn the_server_holds_nothing_of_its_caller() {
 #[test]
 fn two_hundred_mounts_leave_nothing_behind() {
     let scratch = Scratch::new();
-    let script = "ls /proc/$$/fd > before; for _ in $(seq 200); do jarfs mount demo.jar mnt; cat mnt/demo/settings.properties; jarfs unmount mnt; done; ls /proc/$$/fd > after; cmp before after";
+    let script = "mkdir home; export HOME=$PWD/home; export TMPDIR=$HOME XDG_RUNTIME_DIR=$HOME
+        for _ in $(seq 200); do jarfs mount demo.jar mnt; cat mnt/demo/settings.properties; jarfs unmount mnt; done";
     assert_eq!(scratch.sh(script), "name=demo\n".repeat(200));
     assert_nothing_is_left(&scratch);
+    // Any helper process, whatever its name, has inherited this variable.
+    let processes = "grep -lsxzF TMPDIR=$PWD/home /proc/[0-9]*/environ";
+    eventually("the end of every helper", || scratch.run(processes).out.is_empty());
+    assert_eq!(scratch.sh("find home mnt -mindepth 1"), "");
 }
 
 #[test]

@@ -49,27 +49,32 @@ fn the_examples_of_the_format_are_real() {
 #[test]
 fn the_limits_in_the_manual_are_those_in_the_code() {
     use jarfs::limits::*;
+    let size = |bytes: usize| format!("{} MiB", bytes >> 20);
+    let in_code = [
+        ("a class, inflated", size(CLASS_SIZE)),
+        ("the decoded form of a class", size(MODEL_SIZE)),
+        ("the text of a class", size(TEXT_SIZE)),
+        ("annotation nesting", ANNOTATION_DEPTH.to_string()),
+        ("dynamic-constant nesting", DYNAMIC_CONSTANT_DEPTH.to_string()),
+        ("type nesting in a signature", SIGNATURE_DEPTH.to_string()),
+        ("lambda nesting", LAMBDA_DEPTH.to_string()),
+        ("hidden supertypes", RELATED_CLASSES.to_string()),
+        ("archive nesting", ARCHIVE_DEPTH.to_string()),
+        ("a compressed archive inside another", size(NESTED_ARCHIVE_SIZE as usize)),
+        ("an archive's directory", size(DIRECTORY_SIZE as usize)),
+        ("path depth", PATH_DEPTH.to_string()),
+        ("a manifest", size(WHOLE_FILE_SIZE)),
+        ("a source that comes through a pipe", size(PIPED_SOURCE_SIZE)),
+    ];
     let text = page("docs/limits.md");
-    let sizes = [
-        CLASS_SIZE,
-        MODEL_SIZE,
-        TEXT_SIZE,
-        NESTED_ARCHIVE_SIZE as usize,
-        DIRECTORY_SIZE as usize,
-        WHOLE_FILE_SIZE,
-        PIPED_SOURCE_SIZE,
-    ];
-    sizes.iter().for_each(|it| assert_has(&text, &format!("| {} MiB |", it >> 20)));
-    let counts = [
-        ANNOTATION_DEPTH,
-        SIGNATURE_DEPTH,
-        DYNAMIC_CONSTANT_DEPTH,
-        LAMBDA_DEPTH,
-        RELATED_CLASSES,
-        ARCHIVE_DEPTH,
-        PATH_DEPTH,
-    ];
-    counts.iter().for_each(|it| assert_has(&text, &format!("| {it} |")));
+    let table = text.lines().skip_while(|line| !line.starts_with("|---")).skip(1);
+    let mut rows: Vec<_> = table.map_while(|line| line.strip_prefix("| ")).collect();
+    for (what, limit) in in_code {
+        let position = rows.iter().position(|row| row.starts_with(what));
+        let row = rows.remove(position.unwrap_or_else(|| panic!("no row starts with {what:?}")));
+        assert_eq!(row.split(" | ").nth(1), Some(limit.as_str()), "{row}");
+    }
+    assert_eq!(rows, [""; 0], "these rows have no constant");
 }
 
 /// The files that the recipes name: `app.jar`, two versions and a rebuild of it, and two JDKs.

@@ -3,8 +3,10 @@
 #[path = "../../fuzz/checks.rs"]
 mod checks;
 
+use std::cell::Cell;
 use std::path::Path;
 
+use jarfs::classfile::Class;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -72,11 +74,16 @@ fn real_classes() -> Vec<Vec<u8>> {
 
 #[test]
 fn a_hundred_thousand_damaged_classes_list_and_regenerate_exactly() {
-    mutate(&real_classes(), 100_000, |bytes| {
+    let (samples, decoded) = (real_classes(), Cell::new(0));
+    mutate(&samples, 100_000, |bytes| {
+        let is_damaged = samples.iter().all(|sample| sample != bytes);
+        decoded.update(|count| count + u32::from(is_damaged && Class::decode(bytes).is_ok()));
         checks::round_trip(bytes);
         checks::rebuild(bytes);
         checks::views(bytes);
     });
+    // The checks have nothing to do for bytes that do not decode.
+    assert!(decoded.get() > 20_000, "only {} damaged classes decode", decoded.get());
 }
 
 /// A runtime image with a plain class, and one under both compressors.
@@ -128,7 +135,9 @@ fn ten_thousand_damaged_archives_are_walked_or_refused() {
         }
     }
     samples.iter().for_each(|it| assert!(checks::tree(it) > 0));
+    let walked = Cell::new(0);
     mutate(&samples, 10_000, |bytes| {
-        checks::tree(bytes);
+        walked.update(|count| count + u32::from(checks::tree(bytes) > 0));
     });
+    assert!(walked.get() > 5000, "only {} damaged archives have a readable file", walked.get());
 }
