@@ -1,6 +1,7 @@
 //! JDK 8, 17, 21 and 25, against what their own tools say.
 
 use crate::jdk;
+use crate::libraries::assert_fully_decoded;
 use crate::support::judges::assert_summary_is_exact;
 use crate::support::manual::{blocks, replay};
 use crate::support::zip_file::entries;
@@ -23,6 +24,7 @@ fn assert_extracts_alike(scratch: &Scratch, home: &str, extract: &str) {
     assert!(
         scratch.sh("find expected -name '*.class' | wc -l").trim().parse::<u32>().unwrap() > 6000
     );
+    assert_fully_decoded(scratch, home);
 }
 
 #[test]
@@ -91,6 +93,14 @@ fn two_bases() -> Scratch {
         scratch.sh(&format!("{home}/bin/jimage extract --include 'regex:/java.base/.*' --dir x {home}/lib/modules; mv x/java.base {version}"));
     }
     scratch
+}
+
+#[test]
+fn java_base_of_25_agrees_with_its_javap() {
+    let compare = format!("JAVAP={}/bin/javap $PROJECT/scripts/compare-with-javap 25", jdk(25));
+    let report = two_bases().sh(&compare);
+    let classes: u32 = report.split(' ').nth(1).unwrap().parse().unwrap();
+    assert!(classes > 7000 && report.ends_with(" 0 differences\n"), "{report}");
 }
 
 #[test]

@@ -29,8 +29,16 @@ fn assert_exact(scratch: &Scratch, archive: &str) {
         })
         .count();
     assert!(count > 0);
-    let dumps = scratch.sh(&format!("jarfs unmount mnt; jarfs cat {archive} | {{ grep -E '^ *[^ ]+: length = [0-9]+ // ' || true; }}"));
-    assert_eq!(dumps.lines().find(|it| !it.starts_with("Scala")), None, "{archive}");
+    scratch.sh("jarfs unmount mnt");
+    assert_fully_decoded(scratch, archive);
+}
+
+/// Equal bytes prove nothing about an attribute that is kept raw, so this looks for hex dumps.
+pub fn assert_fully_decoded(scratch: &Scratch, source: &str) {
+    let dumps = scratch.sh(&format!(
+        "jarfs cat {source} | {{ grep -E '^ *[^ ]+: length = [0-9]+ // ' || true; }}"
+    ));
+    assert_eq!(dumps.lines().find(|line| !line.starts_with("Scala")), None, "{source}");
 }
 
 #[test]
