@@ -23,7 +23,7 @@ def unescape(text: str) -> str:
 
 
 def comparable(fact: str) -> str:
-    """A fact with floats as their bits, and without the blanks that javap cuts off strings."""
+    """A fact with floats as their bits, and without the spaces that javap cuts off strings."""
 
     def bits(match: re.Match[str]) -> str:
         try:
@@ -48,5 +48,5 @@ def parts(text: str) -> dict[str, list[str]]:
 
 
 def indent(line: str) -> int:
-    """The blanks before a line."""
+    """The spaces before a line."""
     return len(line) - len(line.lstrip(" "))

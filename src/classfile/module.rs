@@ -30,11 +30,11 @@ layout! {
 impl Module {
     /// The packages that everyone may use.
     pub fn exported(&self) -> impl Iterator<Item = PackageIndex> {
-        self.exports.iter().filter(|it| it.to.is_empty()).map(|it| it.package)
+        self.exports.iter().filter(|export| export.to.is_empty()).map(|export| export.package)
     }
 
     /// The modules that one which requires this one gets too.
     pub fn passed_on(&self) -> impl Iterator<Item = &Requires> {
-        self.requires.iter().filter(|it| it.flags & ACC_TRANSITIVE != 0)
+        self.requires.iter().filter(|requires| requires.flags & ACC_TRANSITIVE != 0)
     }
 }

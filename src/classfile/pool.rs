@@ -200,7 +200,7 @@ impl Pool {
                 }
             });
             if let Some(index) = fault {
-                return Err(self.misfit(index, self.offset_of(position)));
+                return Err(self.bad_index_error(index, self.offset_of(position)));
             }
         }
         Ok(())
@@ -236,11 +236,11 @@ impl Pool {
 
     #[inline]
     pub(super) fn check(&self, index: u16, kinds: Kinds, offset: usize) -> Result<()> {
-        if self.fits(index, kinds) { Ok(()) } else { Err(self.misfit(index, offset)) }
+        if self.fits(index, kinds) { Ok(()) } else { Err(self.bad_index_error(index, offset)) }
     }
 
     #[cold]
-    fn misfit(&self, index: u16, offset: usize) -> Error {
+    fn bad_index_error(&self, index: u16, offset: usize) -> Error {
         let found = match self.get(index) {
             Constant::Unusable => "no entry".to_owned(),
             constant => format!("an entry of the wrong kind, {}", constant.kind_name()),

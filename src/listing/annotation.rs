@@ -65,25 +65,25 @@ impl Put for &ElementValue {
 pub fn type_annotation(
     text: &mut Text,
     indent: usize,
-    it: &TypeAnnotation,
+    typed: &TypeAnnotation,
     labels: Option<&Labels>,
 ) {
     text.indent(indent);
-    put!(text, &it.annotation, ": ");
-    target_name(text, it.target.kind_name());
+    put!(text, &typed.annotation, ": ");
+    target_name(text, typed.target.kind_name());
     // In the diff view, only a jump or a handler makes a label.
     if !text.style.diff {
         let at = |offset: u32| Labels::position_in(labels, offset);
-        text.put(it.target.offset().map(|offset| (", at=", at(offset.into()))));
-        for range in it.target.ranges() {
+        text.put(typed.target.offset().map(|offset| (", at=", at(offset.into()))));
+        for range in typed.target.ranges() {
             let start = u32::from(range.start_pc);
             put!(text, ", {start=", at(start), ", end=", at(start + u32::from(range.length)));
             put!(text, ", slot=", range.slot, "}");
         }
     }
-    target_indices(text, &it.target);
-    if !it.path.is_empty() {
-        put!(text, ", location=[", Joined(", ", it.path.iter()), "]");
+    target_indices(text, &typed.target);
+    if !typed.path.is_empty() {
+        put!(text, ", location=[", Joined(", ", typed.path.iter()), "]");
     }
     text.end_line();
 }

@@ -1,4 +1,4 @@
-//! Attributes, but for `Code` and the tables that are woven into its instructions.
+//! Attributes, except `Code` and the tables that are listed between its instructions.
 
 use smallvec::SmallVec;
 
@@ -57,8 +57,13 @@ fn value(text: &mut Text, body: &Body) {
             put!(text, " ", Quoted(pool.utf8(*string)));
         }
         Body::NestHost(class) | Body::ModuleMainClass(class) => put!(text, " ", class),
-        Body::EnclosingMethod(it) => {
-            put!(text, " ", it.class, it.method.is_present().then_some((".", it.method)));
+        Body::EnclosingMethod(enclosing) => {
+            put!(
+                text,
+                " ",
+                enclosing.class,
+                enclosing.method.is_present().then_some((".", enclosing.method))
+            );
         }
         Body::Synthetic(()) | Body::Deprecated(()) => text.put(" true"),
         Body::AnnotationDefault(value) => put!(text, " ", value),
@@ -117,7 +122,7 @@ fn rows(text: &mut Text, indent: usize, body: &Body, labels: Option<&Labels>) {
             }
         }
         Body::MethodParameters(parameters) => method_parameters(text, indent, parameters),
-        Body::Record(record) => record.0.iter().for_each(|it| component(text, indent, it)),
+        Body::Record(record) => record.0.iter().for_each(|row| component(text, indent, row)),
         Body::Module(body) => module::directives(text, indent, body),
         Body::ModuleHashes(hashes) => module::hashes(text, indent, hashes),
         Body::CharacterRangeTable(ranges) => {
@@ -154,10 +159,10 @@ fn method_parameters(text: &mut Text, indent: usize, parameters: &[MethodParamet
     const WORDS: &Table =
         &[(ACC_FINAL, "final"), (ACC_MANDATED, "mandated"), (ACC_SYNTHETIC, "synthetic")];
     let pool = text.pool;
-    let name = |it: &MethodParameter| {
-        Name(if it.name.is_present() { pool.utf8(it.name) } else { b"<no name>" })
+    let name = |parameter: &MethodParameter| {
+        Name(if parameter.name.is_present() { pool.utf8(parameter.name) } else { b"<no name>" })
     };
-    let column = parameters.iter().map(|it| name(it).width(text)).fold(4, usize::max);
+    let column = parameters.iter().map(|parameter| name(parameter).width(text)).fold(4, usize::max);
     line!(text, indent + column - 4, "Name  Flags");
     for parameter in parameters {
         text.indent(indent);

@@ -1,4 +1,4 @@
-//! The `Code` attribute: instructions with their lines, locals and frames woven in.
+//! The `Code` attribute: instructions with their lines, locals and frames between them.
 
 use super::items::Right;
 use super::labels::Labels;
@@ -18,7 +18,7 @@ pub fn write(text: &mut Text, indent: usize, args_size: Option<usize>, code: &Co
     line!(text, indent, "Code:");
     let indent = indent + 2;
     if !text.style.diff {
-        let arguments = args_size.map(|it| (", args_size=", it));
+        let arguments = args_size.map(|size| (", args_size=", size));
         line!(text, indent, "stack=", code.max_stack, ", locals=", code.max_locals, arguments);
     }
     let labels = Labels::new(code, text.style.diff);
@@ -29,15 +29,17 @@ pub fn write(text: &mut Text, indent: usize, args_size: Option<usize>, code: &Co
     }
     locals.tables(text, indent, code, &labels);
     exception_table(text, indent, code, &labels);
-    if !code.attributes.iter().all(is_woven_in) {
+    if !code.attributes.iter().all(is_interleaved) {
         let ordered = attribute::in_order(text.class, &code.attributes, Place::Code);
-        for (_, attribute) in ordered.into_iter().filter(|(_, it)| !is_woven_in(it)) {
+        for (_, attribute) in
+            ordered.into_iter().filter(|(_, attribute)| !is_interleaved(attribute))
+        {
             attribute::write(text, indent, attribute, Some(&labels));
         }
     }
 }
 
-fn is_woven_in(attribute: &Attribute) -> bool {
+fn is_interleaved(attribute: &Attribute) -> bool {
     matches!(
         attribute.body,
         Body::LineNumberTable(_)
@@ -52,7 +54,7 @@ fn is_woven_in(attribute: &Attribute) -> bool {
 pub fn args_size(text: &Text, method: &Member) -> Option<usize> {
     let receiver = usize::from(method.access_flags & ACC_STATIC == 0);
     MethodDescriptor::parse(text.pool.utf8(method.descriptor))
-        .map(|it| it.parameter_count + receiver)
+        .map(|descriptor| descriptor.parameter_count + receiver)
 }
 
 fn instructions(text: &mut Text, indent: usize, code: &Code, labels: &Labels, locals: &mut Locals) {
@@ -76,13 +78,13 @@ fn instructions(text: &mut Text, indent: usize, code: &Code, labels: &Labels, lo
                 Note::Line { at, number } => {
                     start_line(text, &mut label);
                     let source = text.style.source.and_then(|source| source.comment(number));
-                    line!(text, 0, ".line ", number, stray(labels, at.into()), source);
+                    line!(text, 0, ".line ", number, misalignment(labels, at.into()), source);
                 }
                 Note::Frame(Frame { at, kind, locals, stack }) => {
                     frame_line(text, indent, "StackMap locals:", locals, labels);
                     line!(text, 0, kind);
                     frame_line(text, indent, "StackMap stack:", stack, labels);
-                    line!(text, 0, stray(labels, at).map(|at| (" //", at)));
+                    line!(text, 0, misalignment(labels, at).map(|at| (" //", at)));
                 }
             }
         }
@@ -102,7 +104,7 @@ fn instructions(text: &mut Text, indent: usize, code: &Code, labels: &Labels, lo
 
 /// Says where a line or frame really starts, if that is not at an instruction.
 #[inline]
-fn stray(labels: &Labels, offset: u32) -> Option<impl Put> {
+fn misalignment(labels: &Labels, offset: u32) -> Option<impl Put> {
     let position = labels.position(offset);
     (position.past != 0).then_some((" at ", position))
 }

@@ -130,7 +130,7 @@ pub fn bootstrap_method(text: &mut Text, indent: usize, method: &BootstrapMethod
 }
 
 #[inline]
-fn bootstrap_within(text: &mut Text, indent: usize, index: u16, around: &mut Vec<u16>) {
+fn bootstrap_within(text: &mut Text, indent: usize, index: u16, enclosing: &mut Vec<u16>) {
     let (Constant::Dynamic { bootstrap, .. } | Constant::InvokeDynamic { bootstrap, .. }) =
         text.pool.get(index)
     else {
@@ -138,14 +138,14 @@ fn bootstrap_within(text: &mut Text, indent: usize, index: u16, around: &mut Vec
     };
     text.indent(indent);
     text.put("bootstrap ");
-    let refused = if around.contains(&index) {
+    let refused = if enclosing.contains(&index) {
         "a dynamic constant is its own argument, so its nesting"
-    } else if around.len() == limits::DYNAMIC_CONSTANT_DEPTH {
+    } else if enclosing.len() == limits::DYNAMIC_CONSTANT_DEPTH {
         "dynamic-constant nesting"
     } else if let Some(method) = text.bootstrap_methods.get(usize::from(bootstrap)) {
-        around.push(index);
-        method_within(text, indent, method, around);
-        around.pop();
+        enclosing.push(index);
+        method_within(text, indent, method, enclosing);
+        enclosing.pop();
         return;
     } else {
         return line!(text, 0, "// there is no bootstrap method ", bootstrap);
@@ -157,13 +157,18 @@ fn bootstrap_within(text: &mut Text, indent: usize, index: u16, around: &mut Vec
     }
 }
 
-fn method_within(text: &mut Text, indent: usize, method: &BootstrapMethod, around: &mut Vec<u16>) {
+fn method_within(
+    text: &mut Text,
+    indent: usize,
+    method: &BootstrapMethod,
+    enclosing: &mut Vec<u16>,
+) {
     line!(text, 0, method.method);
     for argument in &method.arguments {
         if text.is_full() {
             return;
         }
         line!(text, indent + 2, Loadable(argument.0));
-        bootstrap_within(text, indent + 4, argument.0, around);
+        bootstrap_within(text, indent + 4, argument.0, enclosing);
     }
 }

@@ -31,7 +31,7 @@ pub const CLASS_MODIFIERS: u16 = COMMON_MODIFIERS | ACC_ABSTRACT;
 const FIELD_MODIFIERS: u16 = COMMON_MODIFIERS | ACC_TRANSIENT | ACC_VOLATILE;
 const METHOD_MODIFIERS: u16 = CLASS_MODIFIERS | ACC_SYNCHRONIZED | ACC_NATIVE | ACC_STRICT;
 
-/// Keywords, each with a blank after it.
+/// Keywords, each with a space after it.
 pub struct Modifiers(pub u16);
 
 impl Put for Modifiers {
@@ -75,7 +75,8 @@ impl Put for ClassDeclaration {
             return put!(text, open, "module ", module.name);
         }
         let signature = class_signature(class);
-        let superclass = signature.superclass.as_ref().filter(|it| !is_implied(class, it.name));
+        let superclass =
+            signature.superclass.as_ref().filter(|superclass| !is_implied(class, superclass.name));
         let permits = class.attributes.permitted_subclasses().into_iter().flatten();
         class_head(text, class.access_flags, &signature);
         class_tail(text, superclass, &signature.interfaces, permits);
@@ -168,7 +169,8 @@ impl Put for MethodDeclaration<'_> {
         let descriptor = text.pool.utf8(method.descriptor);
         let signature = signature_in(text, &method.attributes).and_then(MethodSignature::parse);
         if let Some(generic) = signature {
-            let shadowed = text.unbind(generic.type_parameters.iter().map(|it| it.name));
+            let shadowed =
+                text.unbind(generic.type_parameters.iter().map(|parameter| parameter.name));
             text.put(type_parameters(&generic.type_parameters).map(|list| (list, " ")));
             call_shape(text, method, &generic.result, &generic.parameters);
             text.put(Clause(" throws ", &generic.throws));

@@ -47,7 +47,7 @@ impl<I: IntoIterator<Item: Put>> Put for Clause<I> {
     }
 }
 
-/// A number, right-aligned in a column of the given width, with at least one blank before it.
+/// A number, right-aligned in a column of the given width, with at least one space before it.
 pub struct Right(pub usize, pub u32);
 
 impl Put for Right {

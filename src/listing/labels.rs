@@ -45,7 +45,8 @@ impl Labels {
     /// With `jumps_only`, an annotation makes no label.
     pub fn new(code: &Code, jumps_only: bool) -> Self {
         let bytecode = &code.bytecode;
-        let offsets = bytecode.instructions.iter().map(|it| it.at).chain([bytecode.length]);
+        let offsets =
+            bytecode.instructions.iter().map(|instruction| instruction.at).chain([bytecode.length]);
         let instructions: Vec<_> = offsets.map(|at| (at, UNLABELLED)).collect();
         let mut starts = vec![0; usize::from(bytecode.length) + 1];
         for (position, &(at, _)) in instructions.iter().enumerate() {
@@ -68,8 +69,8 @@ impl Labels {
 
     #[inline]
     fn mark(&mut self, offset: impl Into<u32>) {
-        let holder = self.holder(offset.into());
-        self.instructions[holder].1 = 0;
+        let position = self.containing(offset.into());
+        self.instructions[position].1 = 0;
     }
 
     fn mark_range(&mut self, start: u16, length: u16) {
@@ -87,31 +88,34 @@ impl Labels {
             self.mark(switch.default);
             switch.cases.iter().for_each(|&(_, target)| self.mark(target));
         }
-        for it in &code.exception_table {
-            [it.start_pc, it.end_pc, it.handler_pc].into_iter().for_each(|pc| self.mark(pc));
+        for row in &code.exception_table {
+            [row.start_pc, row.end_pc, row.handler_pc].into_iter().for_each(|pc| self.mark(pc));
         }
     }
 
     fn mark_table(&mut self, body: &Body) {
         match body {
-            Body::LineNumberTable(lines) => lines.iter().for_each(|it| self.mark(it.start_pc)),
+            Body::LineNumberTable(lines) => lines.iter().for_each(|row| self.mark(row.start_pc)),
             Body::LocalVariableTable(locals) | Body::LocalVariableTypeTable(locals) => {
-                locals.iter().for_each(|it| self.mark_range(it.start_pc, it.length));
+                locals.iter().for_each(|row| self.mark_range(row.start_pc, row.length));
             }
             Body::StackMapTable(frames) => {
                 with_offsets(frames)
-                    .for_each(|(at, it)| self.mark_frame(at, &it.locals, &it.stack));
+                    .for_each(|(at, frame)| self.mark_frame(at, &frame.locals, &frame.stack));
             }
             Body::StackMap(frames) => {
-                frames
-                    .iter()
-                    .for_each(|it| self.mark_frame(it.offset.into(), &it.locals, &it.stack));
+                frames.iter().for_each(|frame| {
+                    self.mark_frame(frame.offset.into(), &frame.locals, &frame.stack)
+                });
             }
             Body::RuntimeVisibleTypeAnnotations(all)
             | Body::RuntimeInvisibleTypeAnnotations(all) => {
                 for TypeAnnotation { target, .. } in all {
                     target.offset().into_iter().for_each(|offset| self.mark(offset));
-                    target.ranges().iter().for_each(|it| self.mark_range(it.start_pc, it.length));
+                    target
+                        .ranges()
+                        .iter()
+                        .for_each(|range| self.mark_range(range.start_pc, range.length));
                 }
             }
             Body::CharacterRangeTable(ranges) => {
@@ -135,7 +139,7 @@ impl Labels {
 
     /// The position of the instruction that holds `offset`; one past the last for the end.
     #[inline]
-    pub fn holder(&self, offset: u32) -> usize {
+    pub fn containing(&self, offset: u32) -> usize {
         match self.starts.get(offset as usize) {
             Some(&position) if position > 0 || offset == 0 => position.into(),
             _ => self.instructions.partition_point(|&(at, _)| u32::from(at) <= offset) - 1,
@@ -143,17 +147,17 @@ impl Labels {
     }
 
     #[inline]
-    pub fn label(&self, holder: usize) -> Option<u32> {
-        Some(self.instructions[holder].1).filter(|&label| label != UNLABELLED)
+    pub fn label(&self, position: usize) -> Option<u32> {
+        Some(self.instructions[position].1).filter(|&label| label != UNLABELLED)
     }
 
     #[inline]
     pub fn position(&self, offset: impl Into<u32>) -> Position {
         let offset = offset.into();
-        let holder = self.holder(offset);
+        let position = self.containing(offset);
         Position {
-            label: self.label(holder),
-            past: offset - u32::from(self.instructions[holder].0),
+            label: self.label(position),
+            past: offset - u32::from(self.instructions[position].0),
         }
     }
 

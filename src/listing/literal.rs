@@ -41,7 +41,7 @@ fn push_escaped(text: &mut Text, bytes: &[u8]) {
     }
 }
 
-/// A name or descriptor in modified UTF-8. It may end a line, so it never ends in a blank.
+/// A name or descriptor in modified UTF-8. It may end a line, so it never ends in a space.
 #[derive(Clone, Copy)]
 pub(super) struct Name<'a>(pub &'a [u8]);
 

@@ -59,12 +59,12 @@ impl<'a> Locals<'a> {
             Body::LocalVariableTypeTable(rows) => Some(rows),
             _ => None,
         });
-        let key = |it: &LocalVariable| (it.start_pc, it.length, it.slot);
+        let key = |row: &LocalVariable| (row.start_pc, row.length, row.slot);
         let mut generic: Vec<_> = generic.flatten().map(|row| (row, false)).collect();
         generic.sort_by_key(|(row, _)| key(row));
         let mut rows = self.rows;
         for row in if generic.is_empty() { &mut [][..] } else { rows.to_mut() } {
-            let first = generic.partition_point(|(it, _)| key(it) < key(row));
+            let first = generic.partition_point(|(other, _)| key(other) < key(row));
             if let Some((twin, is_matched @ false)) = generic.get_mut(first)
                 && key(twin) == key(row)
                 && text.pool.utf8(twin.name) == text.pool.utf8(row.name)
@@ -75,8 +75,11 @@ impl<'a> Locals<'a> {
         if code.attributes.local_variable_table().is_some() {
             table(text, indent, "LocalVariableTable:", &rows, labels);
         }
-        let unmatched: Vec<_> =
-            generic.into_iter().filter(|it| !it.1).map(|it| it.0.clone()).collect();
+        let unmatched: Vec<_> = generic
+            .into_iter()
+            .filter(|(_, is_matched)| !is_matched)
+            .map(|(row, _)| row.clone())
+            .collect();
         if !unmatched.is_empty() {
             table(text, indent, "LocalVariableTypeTable:", &unmatched, labels);
         }
@@ -94,7 +97,7 @@ fn table(text: &mut Text, indent: usize, title: &str, rows: &[LocalVariable], la
     for row in rows {
         let (start, end) = (labels.position(row.start_pc), labels.position(row.end_pc()));
         put!(text, start.right(indent + 7), end.right(5), Right(6, row.slot.into()));
-        let blanks = column.saturating_sub(width(text, row));
-        line!(text, blanks, row.name, "  ", row.descriptor);
+        let spaces = column.saturating_sub(width(text, row));
+        line!(text, spaces, row.name, "  ", row.descriptor);
     }
 }

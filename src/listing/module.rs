@@ -8,15 +8,15 @@ use crate::classfile::pool::OptionalUtf8;
 
 pub fn directives(text: &mut Text, indent: usize, module: &Module) {
     let open = (module.flags & ACC_OPEN != 0).then_some("open ");
-    let rest = origin(module.flags & !ACC_OPEN);
+    let rest = other_flags(module.flags & !ACC_OPEN);
     line!(text, indent, open, "module ", module.name, version(module.version), rest);
     for requires in &module.requires {
-        let rest = origin(requires.flags & !(ACC_TRANSITIVE | ACC_STATIC_PHASE));
+        let rest = other_flags(requires.flags & !(ACC_TRANSITIVE | ACC_STATIC_PHASE));
         line!(text, indent, requires, version(requires.version), rest);
     }
     for (keyword, all) in [("exports ", &module.exports), ("opens ", &module.opens)] {
         for PackageDirective { package, flags, to } in all {
-            line!(text, indent, keyword, package, Clause(" to ", to), origin(*flags));
+            line!(text, indent, keyword, package, Clause(" to ", to), other_flags(*flags));
         }
     }
     module.uses.iter().for_each(|service| line!(text, indent, "uses ", service));
@@ -38,7 +38,7 @@ fn version(version: OptionalUtf8) -> impl Put {
 }
 
 /// The flags that have no keyword.
-fn origin(flags: u16) -> impl Put {
+fn other_flags(flags: u16) -> impl Put {
     const WORDS: &Table = &[(ACC_SYNTHETIC, "synthetic"), (ACC_MANDATED, "mandated")];
     (flags != 0).then_some((" // ", Words(" ", flags, WORDS)))
 }

@@ -64,34 +64,31 @@ impl<'a> Notes<'a> {
         let mut locals = Vec::with_capacity(2 * variables.len());
         for (local, row) in variables.iter().zip(0..) {
             let (start, end) =
-                (labels.holder(local.start_pc.into()), labels.holder(local.end_pc()));
+                (labels.containing(local.start_pc.into()), labels.containing(local.end_pc()));
             locals.push(Key::new(start, START, row));
             locals.push(Key::new(end, if start == end { EMPTY_END } else { END }, !row));
         }
         let (mut lines, mut frames) = (Vec::new(), Vec::new());
         let frame =
-            |at, kind, locals, stack| (labels.holder(at), Frame { at, kind, locals, stack });
+            |at, kind, locals, stack| (labels.containing(at), Frame { at, kind, locals, stack });
         for attribute in &code.attributes {
             match &attribute.body {
                 Body::LineNumberTable(rows) => {
-                    lines.extend(
-                        rows.iter()
-                            .map(|it| (labels.holder(it.start_pc.into()), it.start_pc, it.line)),
-                    );
+                    lines.extend(rows.iter().map(|row| {
+                        (labels.containing(row.start_pc.into()), row.start_pc, row.line)
+                    }));
                 }
                 Body::StackMapTable(rows) => {
                     frames.reserve(rows.len());
                     frames.extend(
                         with_offsets(rows)
-                            .map(|(at, it)| frame(at, it.kind(), &it.locals, &it.stack)),
+                            .map(|(at, row)| frame(at, row.kind(), &row.locals, &row.stack)),
                     );
                 }
                 Body::StackMap(rows) => {
-                    frames.extend(
-                        rows.iter().map(|it| {
-                            frame(it.offset.into(), FrameKind::Full, &it.locals, &it.stack)
-                        }),
-                    );
+                    frames.extend(rows.iter().map(|row| {
+                        frame(row.offset.into(), FrameKind::Full, &row.locals, &row.stack)
+                    }));
                 }
                 _ => {}
             }

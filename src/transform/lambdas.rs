@@ -16,9 +16,10 @@ pub struct Renames(HashMap<(Vec<u8>, Vec<u8>), Vec<u8>>);
 
 impl Renames {
     pub fn of(class: &Class) -> Self {
-        let lambdas = class.methods.iter().enumerate().filter(|(_, it)| is_lambda(class, it));
+        let lambdas =
+            class.methods.iter().enumerate().filter(|(_, method)| is_lambda(class, method));
         let mut unnamed: HashMap<_, _> =
-            lambdas.map(|(at, it)| (class.name_and_descriptor(it), at)).collect();
+            lambdas.map(|(at, method)| (class.name_and_descriptor(method), at)).collect();
         let mut renames = Self::default();
         if unnamed.is_empty() {
             return renames;
@@ -28,17 +29,20 @@ impl Renames {
             let descriptor = class.pool.utf8(class.methods[at].descriptor);
             Reverse((name == b"$deserializeLambda$", name, descriptor, at, depth))
         };
-        let methods = class.methods.iter().enumerate().filter(|(_, it)| !is_lambda(class, it));
-        let mut owners: BinaryHeap<_> =
-            methods.map(|(at, it)| owner(class.pool.utf8(it.name).to_vec(), at, 0)).collect();
+        let methods =
+            class.methods.iter().enumerate().filter(|(_, method)| !is_lambda(class, method));
+        let mut owners: BinaryHeap<_> = methods
+            .map(|(at, method)| owner(class.pool.utf8(method.name).to_vec(), at, 0))
+            .collect();
         let mut bootstraps: Vec<_> = class.bootstrap_methods().iter().map(Some).collect();
         while let Some(Reverse((_, name, owner_descriptor, at, depth))) = owners.pop() {
             let mut counts: HashMap<&[u8], usize> = HashMap::new();
             // Only the first use of a bootstrap method can find a lambda without a name.
             let used = bootstraps_used(class, &class.methods[at])
-                .filter_map(|it| bootstraps.get_mut(it)?.take());
-            for (lambda, descriptor) in
-                used.flat_map(|it| &it.arguments).filter_map(|it| own_handle(class, it.0))
+                .filter_map(|position| bootstraps.get_mut(position)?.take());
+            for (lambda, descriptor) in used
+                .flat_map(|method| &method.arguments)
+                .filter_map(|argument| own_handle(class, argument.0))
             {
                 let Some(at) = unnamed.remove(&(lambda, descriptor)) else { continue };
                 let count = counts.entry(descriptor).or_default();
@@ -91,7 +95,7 @@ fn lambda_name(owner: &[u8], owner_descriptor: &[u8], descriptor: &[u8], count: 
 /// Positions in `BootstrapMethods`, in the order of the method's instructions.
 fn bootstraps_used(class: &Class, method: &Member) -> impl Iterator<Item = usize> {
     let instructions =
-        method.attributes.code().into_iter().flat_map(|it| &it.bytecode.instructions);
+        method.attributes.code().into_iter().flat_map(|code| &code.bytecode.instructions);
     instructions.filter_map(|instruction| match instruction.operand {
         Operand::Pool { index, .. } => match class.pool.get(index) {
             Constant::InvokeDynamic { bootstrap, .. } | Constant::Dynamic { bootstrap, .. } => {
@@ -110,7 +114,7 @@ fn own_handle(class: &Class, index: u16) -> Option<(&[u8], &[u8])> {
         .pool
         .get(reference)
         .member()
-        .filter(|it| class.pool.name(it.class) == class.name())?;
+        .filter(|member| class.pool.name(member.class) == class.name())?;
     Some(class.pool.name_and_type(member.name_and_type))
 }
 

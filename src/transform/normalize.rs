@@ -16,7 +16,7 @@ pub fn normalize(class: &mut Class, lambdas_of: impl FnOnce(&[u8]) -> Option<Ren
     lambdas::rename(class, lambdas_of);
     let name = class.name().to_vec();
     class.for_each_attribute_table(|pool, table| {
-        table.retain_mut(|attribute| keeps(pool, &name, attribute));
+        table.retain_mut(|attribute| trim(pool, &name, attribute));
         renumber_thrown(pool, table);
         table.iter_mut().for_each(|attribute| sort(pool, &mut attribute.body));
     });
@@ -26,7 +26,7 @@ pub fn normalize(class: &mut Class, lambdas_of: impl FnOnce(&[u8]) -> Option<Ren
 }
 
 /// Trims an attribute of the class `this`, and tells whether anything of it is left.
-fn keeps(pool: &Pool, this: &[u8], attribute: &mut Attribute) -> bool {
+fn trim(pool: &Pool, this: &[u8], attribute: &mut Attribute) -> bool {
     match &mut attribute.body {
         Body::StackMapTable(_)
         | Body::StackMap(_)
@@ -35,10 +35,12 @@ fn keeps(pool: &Pool, this: &[u8], attribute: &mut Attribute) -> bool {
         | Body::CompilationID(_)
         | Body::SourceID(_)
         | Body::ModuleHashes(_) => false,
-        Body::MethodParameters(parameters) => parameters.iter().any(|it| it.name.is_present()),
+        Body::MethodParameters(parameters) => {
+            parameters.iter().any(|parameter| parameter.name.is_present())
+        }
         Body::InnerClasses(rows) => {
-            rows.retain(|it| {
-                pool.name(it.inner_class) == this || pool.name(it.outer_class) == this
+            rows.retain(|row| {
+                pool.name(row.inner_class) == this || pool.name(row.outer_class) == this
             });
             !rows.is_empty()
         }
@@ -52,7 +54,7 @@ fn keeps(pool: &Pool, this: &[u8], attribute: &mut Attribute) -> bool {
 
 /// A type annotation names a thrown type by its position, which sorting is about to change.
 fn renumber_thrown(pool: &Pool, table: &mut [Attribute]) {
-    let Some(thrown) = table.exceptions().filter(|it| it.len() > 1) else { return };
+    let Some(thrown) = table.exceptions().filter(|thrown| thrown.len() > 1) else { return };
     let mut order: Vec<_> = (0..thrown.len()).collect();
     order.sort_by_key(|&position| pool.name(thrown[position]));
     let mut renumbered = vec![0; order.len()];
@@ -89,7 +91,7 @@ fn sort(pool: &Pool, body: &mut Body) {
             all.iter_mut().flatten().for_each(|annotation| sort_elements(pool, annotation));
         }
         Body::RuntimeVisibleTypeAnnotations(all) | Body::RuntimeInvisibleTypeAnnotations(all) => {
-            all.iter_mut().for_each(|it| sort_elements(pool, &mut it.annotation));
+            all.iter_mut().for_each(|typed| sort_elements(pool, &mut typed.annotation));
         }
         Body::AnnotationDefault(value) => sort_within(pool, value),
         _ => {}
@@ -101,13 +103,13 @@ fn sort_by_name<const KINDS: Kinds>(pool: &Pool, entries: &mut [Index<KINDS>]) {
 }
 
 fn sort_directives(pool: &Pool, module: &mut Module) {
-    module.requires.sort_by_key(|it| pool.name(it.module));
+    module.requires.sort_by_key(|requires| pool.name(requires.module));
     for directives in [&mut module.exports, &mut module.opens] {
-        directives.sort_by_key(|it| pool.name(it.package));
-        directives.iter_mut().for_each(|it| sort_by_name(pool, &mut it.to));
+        directives.sort_by_key(|directive| pool.name(directive.package));
+        directives.iter_mut().for_each(|directive| sort_by_name(pool, &mut directive.to));
     }
     sort_by_name(pool, &mut module.uses);
-    module.provides.sort_by_key(|it| pool.name(it.service));
+    module.provides.sort_by_key(|provides| pool.name(provides.service));
 }
 
 fn sort_elements(pool: &Pool, annotation: &mut Annotation) {
@@ -118,7 +120,9 @@ fn sort_elements(pool: &Pool, annotation: &mut Annotation) {
 fn sort_within(pool: &Pool, value: &mut ElementValue) {
     match value {
         ElementValue::Annotation { annotation } => sort_elements(pool, &mut annotation.0),
-        ElementValue::Array { values } => values.0.iter_mut().for_each(|it| sort_within(pool, it)),
+        ElementValue::Array { values } => {
+            values.0.iter_mut().for_each(|value| sort_within(pool, value))
+        }
         _ => {}
     }
 }
