@@ -31,6 +31,8 @@ def comparable(fact: str) -> str:
         except OverflowError:
             return match[0]
 
+    # javap gives a flag that has no name without leading zeros.
+    fact = re.sub(r"(?<= 0x)0+(?=\w+$)", "", fact)
     fact = re.sub(r"NaN\(0x\w+\)", "NaN", fact)
     return re.sub(r' +"', '"', re.sub(r"(-?\d+\.\d+(?:E-?\d+)?)([fd])\b", bits, fact))
 
