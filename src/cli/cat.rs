@@ -9,7 +9,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::Outcome;
 use super::arguments::Cat;
-use crate::source::about;
+use crate::error::{Context, Result};
 use crate::tree::{self, Class, ClassTree, Stat, Target, Tree};
 
 /// A worker takes about this many bytes of classes at a time. Their text fits a processor's cache.
@@ -25,8 +25,8 @@ struct Output {
 }
 
 impl Output {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.file.write_all(bytes).map_err(|error| about("standard output", error))
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.file.write_all(bytes).context("standard output")
     }
 
     fn report(&mut self, fault: &str) {
@@ -35,7 +35,7 @@ impl Output {
     }
 }
 
-pub fn run(arguments: &Cat) -> io::Result<Outcome> {
+pub fn run(arguments: &Cat) -> Result<Outcome> {
     let tree = ClassTree::open(arguments.source.clone(), &arguments.tree.options())?;
     let file = File::from(io::stdout().as_fd().try_clone_to_owned()?);
     // A larger pipe means fewer switches between us and the reader. Anything else refuses.
@@ -65,7 +65,7 @@ pub fn run(arguments: &Cat) -> io::Result<Outcome> {
     Ok(output.outcome)
 }
 
-fn print_file(tree: &dyn Tree, path: &str, file: &Stat, output: &mut Output) -> io::Result<()> {
+fn print_file(tree: &dyn Tree, path: &str, file: &Stat, output: &mut Output) -> Result<()> {
     for part in tree::parts(tree, file) {
         match part {
             Ok(bytes) => output.write(&bytes)?,
@@ -85,7 +85,7 @@ struct Batch {
 }
 
 impl Batch {
-    fn list(&mut self, tree: &ClassTree, classes: Vec<io::Result<Class>>) -> &mut Self {
+    fn list(&mut self, tree: &ClassTree, classes: Vec<Result<Class>>) -> &mut Self {
         self.text.clear();
         for class in classes {
             let fault = class.and_then(|class| tree.list_whole(&class, &mut self.text));
@@ -94,7 +94,7 @@ impl Batch {
         self
     }
 
-    fn print(&mut self, output: &mut Output) -> io::Result<()> {
+    fn print(&mut self, output: &mut Output) -> Result<()> {
         output.write(&self.text)?;
         self.faults.drain(..).for_each(|fault| output.report(&fault));
         Ok(())
@@ -108,7 +108,7 @@ struct Printer<'a> {
     next: usize,
     /// Taken by the worker that is printing.
     output: Option<&'a mut Output>,
-    result: io::Result<()>,
+    result: Result<()>,
     /// Printed batches, whose memory is used again.
     spare: Vec<Batch>,
 }
@@ -137,9 +137,9 @@ impl Printer<'_> {
 
 fn print_classes(
     tree: &ClassTree,
-    classes: impl Iterator<Item = io::Result<Class>> + Send,
+    classes: impl Iterator<Item = Result<Class>> + Send,
     output: &mut Output,
-) -> io::Result<()> {
+) -> Result<()> {
     let queue = Mutex::new((classes.fuse(), 0..));
     let take = || {
         let (classes, numbers) = &mut *queue.lock();

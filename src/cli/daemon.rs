@@ -9,6 +9,7 @@ use nix::sys::wait::{WaitStatus, waitpid};
 use nix::unistd::{self, ForkResult};
 
 use super::{Outcome, messages};
+use crate::error::{Error, Result};
 
 pub enum Forked {
     /// The child has mounted, or has said why not.
@@ -23,7 +24,7 @@ pub struct Child {
 }
 
 /// Must come before the first thread starts.
-pub fn fork() -> io::Result<Forked> {
+pub fn fork() -> Result<Forked> {
     let inherited = inherited();
     let (mut reader, ready) = io::pipe()?;
     // SAFETY: the process has one thread.
@@ -36,7 +37,7 @@ pub fn fork() -> io::Result<Forked> {
     }
     match waitpid(child, None)? {
         WaitStatus::Signaled(_, signal, _) => {
-            Err(io::Error::other(format!("the server was ended by {signal}")))
+            Err(Error::Refused(format!("the server was ended by {signal}")))
         }
         _ => Ok(Forked::Parent(Outcome::Flawed)),
     }
@@ -53,7 +54,7 @@ fn inherited() -> Vec<RawFd> {
 
 impl Child {
     /// Lets go of the caller's terminal and pipes, and lets the parent return.
-    pub fn detach(mut self) -> io::Result<()> {
+    pub fn detach(mut self) -> Result<()> {
         unistd::setsid()?;
         let null = File::options().read(true).write(true).open("/dev/null")?;
         messages::switch_to_syslog();
@@ -64,6 +65,6 @@ impl Child {
             // SAFETY: it was open before we opened anything, so nothing of ours owns it.
             unsafe { libc::close(fd) };
         }
-        self.ready.write_all(&[0])
+        Ok(self.ready.write_all(&[0])?)
     }
 }

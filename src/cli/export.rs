@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use super::arguments::Sources;
 use super::new_directory::NewDirectory;
 use super::{Outcome, messages};
-use crate::source::about;
+use crate::error::{Error, Result};
 use crate::tree::{self, Kind, Setting, Stat, Tree};
 
 /// Listing may decode classes, which should still be in the cache when they are written.
@@ -30,7 +30,7 @@ struct Exporter<'a> {
     is_flawed: AtomicBool,
 }
 
-pub fn run(sources: &Sources) -> io::Result<Outcome> {
+pub fn run(sources: &Sources) -> Result<Outcome> {
     super::start_workers()?;
     let mut directory = NewDirectory::at(sources.target())?;
     let setting = Setting { excluded: Some(directory.real.clone()), follow: None };
@@ -54,7 +54,7 @@ impl Exporter<'_> {
     }
 
     /// `path` is empty or ends in a slash.
-    fn directory(&self, stat: &Stat, target: &File, path: &str) -> io::Result<()> {
+    fn directory(&self, stat: &Stat, target: &File, path: &str) -> Result<()> {
         let mut after = None;
         loop {
             let mut entries = Vec::new();
@@ -92,9 +92,10 @@ impl Exporter<'_> {
         }
     }
 
-    fn entry(&self, name: &str, stat: &Stat, parent: &File, path: &str) -> io::Result<()> {
-        let failed =
-            |error: io::Error| about(format_args!("cannot write {}/{path}{name}", self.top), error);
+    fn entry(&self, name: &str, stat: &Stat, parent: &File, path: &str) -> Result<()> {
+        let failed = |error: io::Error| {
+            Error::from(error).with_context(format_args!("cannot write {}/{path}{name}", self.top))
+        };
         let mode = Mode::from_bits_truncate(if matches!(stat.kind, Kind::File | Kind::Error) {
             0o666
         } else {

@@ -17,6 +17,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use crate::error::{Context, Error, Result};
 use crate::tree::{self, Setting, Tree};
 use arguments::Command;
 pub use arguments::command;
@@ -37,7 +38,7 @@ pub fn main() -> ExitCode {
         Ok(Outcome::Whole) => ExitCode::SUCCESS,
         Ok(Outcome::Flawed) => ExitCode::FAILURE,
         // Whoever reads our output has seen enough.
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) if matches!(error.cause(), Error::BrokenPipe) => ExitCode::SUCCESS,
         Err(error) => {
             log::error!("{error}");
             ExitCode::FAILURE
@@ -45,7 +46,7 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(command: Command) -> io::Result<Outcome> {
+fn run(command: Command) -> Result<Outcome> {
     match command {
         #[cfg(feature = "fuse")]
         Command::Mount(arguments) => mount::run(&arguments),
@@ -54,31 +55,32 @@ fn run(command: Command) -> io::Result<Outcome> {
             mountpoint::unmount(&mountpoint, lazy).map(|()| Outcome::Whole)
         }
         #[cfg(not(feature = "fuse"))]
-        Command::Mount(_) | Command::Unmount { .. } => Err(io::Error::other(
-            "this jarfs was built without FUSE; use `jarfs cat` or `jarfs export`",
+        Command::Mount(_) | Command::Unmount { .. } => Err(Error::Refused(
+            "this jarfs was built without FUSE; use `jarfs cat` or `jarfs export`".into(),
         )),
         Command::Cat(arguments) => cat::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut arguments::command(), "jarfs", &mut script);
-            io::stdout().write_all(&script).map(|()| Outcome::Whole)
+            io::stdout().write_all(&script)?;
+            Ok(Outcome::Whole)
         }
     }
 }
 
-fn open_tree(sources: &arguments::Sources, setting: Setting) -> io::Result<Arc<dyn Tree>> {
+fn open_tree(sources: &arguments::Sources, setting: Setting) -> Result<Arc<dyn Tree>> {
     let options = sources.options();
     let progress = messages::comparing(options.changes);
     tree::open(sources.paths(), &options, setting, &|| progress.inc(1))
 }
 
 /// Must come after any `fork`.
-fn start_workers() -> io::Result<()> {
+fn start_workers() -> Result<()> {
     // Walks recurse through directories and the archives in them. Unused stack costs nothing.
     const STACK_SIZE: usize = 64 << 20;
     let pool = rayon::ThreadPoolBuilder::new()
         .stack_size(STACK_SIZE)
         .thread_name(|it| format!("worker-{it}"));
-    pool.build_global().map_err(io::Error::other)
+    pool.build_global().map_err(io::Error::other).context("cannot start threads")
 }

@@ -10,13 +10,13 @@ use super::arguments::Mount;
 use super::daemon::{self, Forked};
 use super::mountpoint::{self, Mounted};
 use super::new_directory::NewDirectory;
+use crate::error::{Context, Error, Result};
 use crate::fuse::{Brake, MountOptions, Server, Watcher};
-use crate::source::about;
 use crate::tree::Setting;
 
 const DEVICE: &str = "/dev/fuse";
 
-pub fn run(arguments: &Mount) -> io::Result<Outcome> {
+pub fn run(arguments: &Mount) -> Result<Outcome> {
     let child = match (!arguments.foreground).then(daemon::fork).transpose()? {
         Some(Forked::Parent(outcome)) => return Ok(outcome),
         Some(Forked::Child(child)) => Some(child),
@@ -42,8 +42,7 @@ pub fn run(arguments: &Mount) -> io::Result<Outcome> {
 
     signals.thread_block()?;
     let server = Server::mount(tree, &directory.real, &mount_options(arguments)?);
-    let server =
-        server.map_err(|error| about(arguments.sources.target().display(), with_remedy(error)))?;
+    let server = server.map_err(with_remedy).context(arguments.sources.target().display())?;
     directory.keep();
     std::env::set_current_dir("/")?;
     if let Some(child) = child {
@@ -57,7 +56,7 @@ pub fn run(arguments: &Mount) -> io::Result<Outcome> {
     server.run(Some(watcher)).map(|()| Outcome::Whole)
 }
 
-fn mount_options(arguments: &Mount) -> io::Result<MountOptions> {
+fn mount_options(arguments: &Mount) -> Result<MountOptions> {
     let first = arguments.sources.paths().first().map(std::path::absolute).transpose()?;
     Ok(MountOptions {
         name: first.unwrap_or_default().to_string_lossy().into_owned(),
@@ -68,7 +67,7 @@ fn mount_options(arguments: &Mount) -> io::Result<MountOptions> {
     })
 }
 
-fn check_device() -> io::Result<()> {
+fn check_device() -> Result<()> {
     let Err(error) = File::options().read(true).write(true).open(DEVICE) else { return Ok(()) };
     let fault = match error.kind() {
         io::ErrorKind::PermissionDenied => {
@@ -76,21 +75,23 @@ fn check_device() -> io::Result<()> {
         }
         _ => "is missing; run `modprobe fuse`, or start the container with `--device /dev/fuse`",
     };
-    Err(io::Error::other(format!(
+    Err(Error::Refused(format!(
         "{DEVICE} {fault}, or use `jarfs cat` or `jarfs export`, which need no FUSE"
     )))
 }
 
-fn with_remedy(error: io::Error) -> io::Error {
+fn with_remedy(error: Error) -> Error {
     let message = error.to_string();
-    let remedy = if error.kind() == io::ErrorKind::NotFound && message.contains("helper") {
-        return io::Error::other("cannot mount: fusermount3 is missing; install the package fuse3");
+    let remedy = if matches!(error, Error::NotFound(_)) && message.contains("helper") {
+        return Error::Refused(
+            "cannot mount: fusermount3 is missing; install the package fuse3".into(),
+        );
     } else if message.contains("allow_other") {
         "have root add `user_allow_other` to /etc/fuse.conf"
     } else {
         "choose a directory of your own; a container needs `--cap-add SYS_ADMIN`"
     };
-    io::Error::other(format!("cannot mount: {}; {remedy}", message.trim_end()))
+    Error::Refused(format!("cannot mount: {}; {remedy}", message.trim_end()))
 }
 
 /// Detaches even a busy mount, since a server that was told to end must not wait for its readers.

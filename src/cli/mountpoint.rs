@@ -1,15 +1,15 @@
 //! Finds our mounts in the mount table, and takes them down.
 
+use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{fs, io};
 
 use nix::errno::Errno;
 use nix::mount::{MntFlags, umount2};
 
+use crate::error::{Context, Error, Result};
 use crate::fuse::SUBTYPE;
-use crate::source::about;
 
 /// A jarfs mount in the mount table.
 #[derive(PartialEq)]
@@ -20,7 +20,7 @@ pub struct Mounted {
 }
 
 /// The topmost mount at `path`, if it is one of ours. Nothing here asks its server.
-pub fn find(path: &Path) -> io::Result<Option<Mounted>> {
+pub fn find(path: &Path) -> Result<Option<Mounted>> {
     const TABLE: &str = "/proc/self/mountinfo";
     // Without a final slash, resolving the path does not look into the directory.
     let Ok(real) = path.components().collect::<PathBuf>().canonicalize() else { return Ok(None) };
@@ -31,7 +31,7 @@ pub fn find(path: &Path) -> io::Result<Option<Mounted>> {
             _ => spelled.push(byte),
         }
     }
-    let table = fs::read(TABLE).map_err(|error| about(TABLE, error))?;
+    let table = fs::read(TABLE).context(TABLE)?;
     for row in table.rsplit(|&byte| byte == b'\n') {
         if let [_, _, device, _, place, .., kind, _, _] =
             row.split(|&byte| byte == b' ').collect::<Vec<_>>()[..]
@@ -51,39 +51,40 @@ impl Mounted {
     }
 
     /// Detaches it, busy or not, unless that has been done and another may have taken its place.
-    pub fn detach(&self) -> io::Result<()> {
+    pub fn detach(&self) -> Result<()> {
         if find(&self.real)?.as_ref() == Some(self) { detach(&self.real, true) } else { Ok(()) }
     }
 }
 
 /// Removes the mount of a dead server, and refuses that of a live one.
-pub fn make_way(path: &Path) -> io::Result<()> {
+pub fn make_way(path: &Path) -> Result<()> {
     let Some(mounted) = find(path)? else { return Ok(()) };
     if mounted.is_dead() {
-        return mounted.detach().map_err(|error| about(path.display(), error));
+        return mounted.detach().context(path.display());
     }
     let path = path.display();
-    Err(io::Error::other(format!(
+    Err(Error::Refused(format!(
         "{path}: the mountpoint is in use; run `jarfs unmount {path}` first"
     )))
 }
 
-pub fn unmount(path: &Path, is_lazy: bool) -> io::Result<()> {
-    let not_ours =
-        || io::Error::other("no jarfs is mounted there; `findmnt -t fuse.jarfs` lists the mounts");
+pub fn unmount(path: &Path, is_lazy: bool) -> Result<()> {
+    let not_ours = || {
+        Error::Refused("no jarfs is mounted there; `findmnt -t fuse.jarfs` lists the mounts".into())
+    };
     let result =
         find(path)?.ok_or_else(not_ours).and_then(|mounted| match detach(&mounted.real, is_lazy) {
             // Nobody can be using a dead mount for anything.
             Err(_) if mounted.is_dead() => mounted.detach(),
             result => result,
         });
-    result.map_err(|error| about(path.display(), error))
+    result.context(path.display())
 }
 
-fn detach(real: &Path, is_lazy: bool) -> io::Result<()> {
+fn detach(real: &Path, is_lazy: bool) -> Result<()> {
     let busy = || {
-        io::Error::other(
-            "the mount is busy; leave it and close its files, or run `jarfs unmount --lazy`",
+        Error::Refused(
+            "the mount is busy; leave it and close its files, or run `jarfs unmount --lazy`".into(),
         )
     };
     match umount2(real, if is_lazy { MntFlags::MNT_DETACH } else { MntFlags::empty() }) {
@@ -97,10 +98,10 @@ fn detach(real: &Path, is_lazy: bool) -> io::Result<()> {
         .arg(real)
         .env("LC_ALL", "C")
         .output();
-    let helper = helper.map_err(|error| about("fusermount3, of the package fuse3", error))?;
+    let helper = helper.context("fusermount3, of the package fuse3")?;
     match String::from_utf8_lossy(&helper.stderr).trim_end() {
         _ if helper.status.success() => Ok(()),
         message if message.ends_with("busy") => Err(busy()),
-        message => Err(io::Error::other(message)),
+        message => Err(Error::Refused(message.into())),
     }
 }

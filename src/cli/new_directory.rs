@@ -1,9 +1,8 @@
 //! The empty directory that a mount or an export needs.
 
+use crate::error::{Context, Error, Result};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
-
-use crate::source::about;
 
 /// Dropping it removes what it created, unless something has been put there or it is kept.
 pub struct NewDirectory {
@@ -13,20 +12,24 @@ pub struct NewDirectory {
 }
 
 impl NewDirectory {
-    pub fn at(path: &Path) -> io::Result<Self> {
-        Self::make(path).map_err(|error| about(path.display(), error))
+    pub fn at(path: &Path) -> Result<Self> {
+        Self::make(path).context(path.display())
     }
 
-    fn make(path: &Path) -> io::Result<Self> {
+    fn make(path: &Path) -> Result<Self> {
         let real = std::path::absolute(path)?;
         let missing = real.ancestors().take_while(|it| it.symlink_metadata().is_err());
         let mut directory = Self { created: missing.map(Path::to_owned).collect(), real };
         if directory.created.is_empty() && !directory.real.is_dir() {
-            return Err(io::Error::other("it is not a directory; give a new or empty directory"));
+            return Err(Error::Refused(
+                "it is not a directory; give a new or empty directory".into(),
+            ));
         }
-        fs::create_dir_all(path).map_err(|error| about("it cannot be created", error))?;
+        fs::create_dir_all(path).context("it cannot be created")?;
         if fs::read_dir(path)?.next().is_some() {
-            return Err(io::Error::other("the directory is not empty; give a new or empty one"));
+            return Err(Error::Refused(
+                "the directory is not empty; give a new or empty one".into(),
+            ));
         }
         directory.real = path.canonicalize()?;
         Ok(directory)

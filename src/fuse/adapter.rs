@@ -13,8 +13,9 @@ use fuser::{
 
 use super::push::Pusher;
 use super::scout::Scout;
+use crate::error::{Error, Result, catch_panic};
 use crate::limits;
-use crate::tree::{Kind, NodeId, Stat, Tree, guarded};
+use crate::tree::{Kind, NodeId, Stat, Tree};
 
 const SHORT_TTL: Duration = Duration::from_secs(1);
 const LONG_TTL: Duration = Duration::from_secs(365 * 24 * 3600);
@@ -76,16 +77,17 @@ impl Adapter {
         &self,
         request: &str,
         inode: INodeNo,
-        work: impl FnOnce(NodeId) -> io::Result<T>,
+        work: impl FnOnce(NodeId) -> Result<T>,
     ) -> Result<T, Errno> {
         let node = self.node(inode);
-        let path =
-            || guarded(|| self.tree.origin(node)).unwrap_or_else(|_| format!("inode {}", inode.0));
+        let path = || {
+            catch_panic(|| self.tree.origin(node)).unwrap_or_else(|_| format!("inode {}", inode.0))
+        };
         log::debug!("{request} {}", path());
-        guarded(|| work(node)).map_err(|error| match error.kind() {
-            io::ErrorKind::StaleNetworkFileHandle => Errno::ESTALE,
-            io::ErrorKind::NotADirectory => Errno::ENOTDIR,
-            io::ErrorKind::PermissionDenied => Errno::EACCES,
+        catch_panic(|| work(node)).map_err(|error| match error.cause() {
+            Error::Stale => Errno::ESTALE,
+            Error::NotADirectory => Errno::ENOTDIR,
+            Error::PermissionDenied(_) => Errno::EACCES,
             _ => {
                 log::error!("{request} {}: {error}", path());
                 Errno::EIO
@@ -102,12 +104,7 @@ impl Adapter {
         }
     }
 
-    fn list(
-        &self,
-        directory: NodeId,
-        offset: u64,
-        reply: &mut ReplyDirectoryPlus,
-    ) -> io::Result<()> {
+    fn list(&self, directory: NodeId, offset: u64, reply: &mut ReplyDirectoryPlus) -> Result<()> {
         if offset < AFTER_DOT {
             self.scout.reader_entered(directory);
             // The first entries always fit.

@@ -5,12 +5,12 @@ mod push;
 mod scout;
 mod watcher;
 
-use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
 use fuser::{Config, MountOption, Session, SessionACL};
 
+use crate::error::Result;
 use crate::tree::Tree;
 use adapter::Adapter;
 use push::Pusher;
@@ -50,11 +50,7 @@ impl Brake {
 
 impl Server {
     /// The tree can be read from here on; requests wait until [`Self::run`].
-    pub fn mount(
-        tree: Arc<dyn Tree>,
-        mountpoint: &Path,
-        options: &MountOptions,
-    ) -> io::Result<Self> {
+    pub fn mount(tree: Arc<dyn Tree>, mountpoint: &Path, options: &MountOptions) -> Result<Self> {
         // Some wait for a slow request, such as the first read of a large resource.
         let threads = std::thread::available_parallelism().map_or(1, usize::from).clamp(4, 16);
         let mut config = Config::default();
@@ -84,7 +80,7 @@ impl Server {
     }
 
     /// Serves until the tree is unmounted.
-    pub fn run(self, watcher: Option<Arc<Watcher>>) -> io::Result<()> {
+    pub fn run(self, watcher: Option<Arc<Watcher>>) -> Result<()> {
         let Self { session, tree, scout, .. } = self;
         let notifier = session.notifier();
         if let Some(watcher) = watcher {
@@ -94,10 +90,11 @@ impl Server {
         spawn("scout", move || running.run())?;
         let result = session.run();
         scout.stop();
-        result
+        Ok(result?)
     }
 }
 
-fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
-    std::thread::Builder::new().name(name.to_owned()).spawn(work).map(drop)
+fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<()> {
+    std::thread::Builder::new().name(name.to_owned()).spawn(work)?;
+    Ok(())
 }

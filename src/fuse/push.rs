@@ -12,7 +12,8 @@ use std::time::{Duration, Instant};
 use fuser::{INodeNo, Notifier};
 use parking_lot::{Condvar, Mutex};
 
-use crate::tree::{NodeId, Tree, guarded};
+use crate::error::catch_panic;
+use crate::tree::{NodeId, Tree};
 
 /// Pushed files are read unseen, so after this many listings one is left out, to see if the
 /// reader still reads.
@@ -90,10 +91,11 @@ impl Pusher {
         };
         let push = |file: NodeId| {
             let bytes = tree.read(file, 0, MOST_OF_ONE_FILE)?;
-            notifier.store(INodeNo(file.0), 0, &bytes).map(|()| bytes.len() < MOST_OF_ONE_FILE)
+            notifier.store(INodeNo(file.0), 0, &bytes)?;
+            Ok(bytes.len() < MOST_OF_ONE_FILE)
         };
         // A file that is not pushed is simply asked for.
-        files.retain(|&file| guarded(|| push(file)).unwrap_or(false));
+        files.retain(|&file| catch_panic(|| push(file)).unwrap_or(false));
         self.state.lock().pushing -= 1;
         self.idle.notify_all();
         files

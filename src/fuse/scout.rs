@@ -2,12 +2,12 @@
 //! the time that it asks for them.
 
 use std::collections::VecDeque;
-use std::io;
 use std::sync::Arc;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
-use crate::tree::{NodeId, Tree, guarded};
+use crate::error::{Result, catch_panic};
+use crate::tree::{NodeId, Tree};
 
 /// A reader that lists this many directories, none twice in a row, may be walking.
 const LISTINGS_BEFORE_START: u32 = 3;
@@ -74,7 +74,7 @@ impl Scout {
             if let Some(directory) = state.restart.take() {
                 (walk.pending, walk.climbed) = (Vec::new(), Some(directory));
                 MutexGuard::unlocked(&mut state, || {
-                    guarded(|| walk.visit(directory, None, self.most_bytes)).ok()
+                    catch_panic(|| walk.visit(directory, None, self.most_bytes)).ok()
                 });
             } else if state.ahead.len() >= state.lead
                 || state.bytes_ahead >= self.most_bytes
@@ -84,14 +84,16 @@ impl Scout {
             } else if let Some(directory) = walk.pending.pop() {
                 state.ahead.push_back((directory, 0));
                 let room = self.most_bytes - state.bytes_ahead;
-                let visit = || guarded(|| walk.visit(directory, None, room)).unwrap_or(0);
+                let visit = || catch_panic(|| walk.visit(directory, None, room)).unwrap_or(0);
                 let bytes = MutexGuard::unlocked(&mut state, visit);
                 if let Some((_, last)) = state.ahead.back_mut().filter(|(it, _)| *it == directory) {
                     *last = bytes;
                     state.bytes_ahead += bytes;
                 }
             } else {
-                MutexGuard::unlocked(&mut state, || guarded(|| walk.climb(self.most_bytes)).ok());
+                MutexGuard::unlocked(&mut state, || {
+                    catch_panic(|| walk.climb(self.most_bytes)).ok()
+                });
             }
         }
     }
@@ -112,7 +114,7 @@ impl Walk<'_> {
     }
 
     /// Lists a directory, which decodes its classes, until they take `room`. Returns their bytes.
-    fn visit(&mut self, directory: NodeId, after: Option<NodeId>, room: u64) -> io::Result<u64> {
+    fn visit(&mut self, directory: NodeId, after: Option<NodeId>, room: u64) -> Result<u64> {
         let (first, mut bytes) = (self.pending.len(), 0);
         self.tree.list(directory, after, &mut |_, stat| {
             self.pending.extend(stat.is_directory().then_some(stat.id));
@@ -123,7 +125,7 @@ impl Walk<'_> {
         Ok(bytes)
     }
 
-    fn climb(&mut self, room: u64) -> io::Result<()> {
+    fn climb(&mut self, room: u64) -> Result<()> {
         let Some(child) = self.climbed.take().filter(|&it| it != self.tree.root()) else {
             return Ok(());
         };

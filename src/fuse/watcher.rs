@@ -13,8 +13,9 @@ use nix::errno::Errno;
 use nix::sys::inotify::{AddWatchFlags, InitFlags, Inotify, WatchDescriptor};
 use parking_lot::Mutex;
 
+use crate::error::catch_panic;
 use crate::source::Watch;
-use crate::tree::{NodeId, Tree, guarded};
+use crate::tree::{NodeId, Tree};
 
 /// Watches come from a budget that the user's IDE needs too.
 const MOST_WATCHES: usize = 1024;
@@ -69,7 +70,7 @@ impl Watcher {
                 self.watches.lock().remove(&ended.wd);
             }
             std::thread::sleep(SETTLE);
-            for slot in guarded(|| Ok(tree.refresh())).into_iter().flatten().flatten() {
+            for slot in catch_panic(|| Ok(tree.refresh())).into_iter().flatten().flatten() {
                 // Only the attributes: the next access asks for them, and learns that it is stale.
                 if notifier.inval_inode(INodeNo(NodeId::of_slot(slot).0), -1, 0).is_err() {
                     return;

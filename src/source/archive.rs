@@ -1,13 +1,13 @@
 //! An archive as a source: any zip, a jmod, or a runtime image.
 
-use std::io;
 use std::sync::Arc;
 
 use super::blob::Blob;
 use super::index::{Child, Index};
 use super::zip_end::find_directory;
 use super::zip_format::LOCAL_HEADER;
-use super::{Entry, File, Item, Source, image, invalid, is_lasting, jar, names, version_of};
+use super::{Entry, File, Item, Source, image, jar, names, version_of};
+use crate::error::{Error, Result};
 
 struct Archive {
     blob: Arc<Blob>,
@@ -29,7 +29,7 @@ struct Nested {
 }
 
 /// Reads an archive's directory now, and keeps it.
-pub(super) fn open(blob: Arc<Blob>, name: &str) -> io::Result<Arc<dyn Source>> {
+pub(super) fn open(blob: Arc<Blob>, name: &str) -> Result<Arc<dyn Source>> {
     let pinned = Some(Arc::new(read_index(&blob, name)?));
     Ok(Arc::new(Archive { blob, name: name.to_owned(), pinned }.root()))
 }
@@ -48,19 +48,19 @@ pub fn is_archive_name(name: &str) -> bool {
 }
 
 /// The file as a directory, unless its content says that it never was an archive.
-pub fn nested_archive(file: &File, name: &str) -> io::Result<Option<Arc<dyn Source>>> {
+pub fn nested_archive(file: &File, name: &str) -> Result<Option<Arc<dyn Source>>> {
     let is_archive = file.magic().and_then(|magic| {
         let starts_like_one = [&b"PK"[..], b"JM", b"#!"].iter().any(|it| magic.starts_with(it));
         Ok(starts_like_one || find_directory(&*file.to_blob()?)?.is_some())
     });
     match is_archive {
         Ok(false) => Ok(None),
-        Err(error) if !is_lasting(&error) => Err(error),
+        Err(error) if !error.is_permanent() => Err(error),
         _ => Ok(Some(open_lazily(file.clone(), name))),
     }
 }
 
-fn read_index(blob: &Arc<Blob>, name: &str) -> io::Result<Index> {
+fn read_index(blob: &Arc<Blob>, name: &str) -> Result<Index> {
     if let Some([_, real]) = blob.host_paths() {
         blob.store.host.watch(real);
     }
@@ -70,7 +70,7 @@ fn read_index(blob: &Arc<Blob>, name: &str) -> io::Result<Index> {
     }
     match find_directory(blob)? {
         Some(directory) => jar::index(blob, &directory, name),
-        None => Err(invalid(what_it_is(&head))),
+        None => Err(Error::invalid(what_it_is(&head))),
     }
 }
 
@@ -106,7 +106,7 @@ impl Archive {
         Folder { archive: Arc::new(self), prefix: String::new() }
     }
 
-    fn index(&self) -> io::Result<Arc<Index>> {
+    fn index(&self) -> Result<Arc<Index>> {
         let load = || read_index(&self.blob, &self.name);
         self.pinned
             .clone()
@@ -115,7 +115,7 @@ impl Archive {
 }
 
 impl Source for Folder {
-    fn list(&self) -> io::Result<Vec<Entry>> {
+    fn list(&self) -> Result<Vec<Entry>> {
         let (index, blob) = (self.archive.index()?, &self.archive.blob);
         let entries = index.children(&self.prefix).map(|(name, child)| {
             let (modified, item) = match child {
@@ -139,10 +139,10 @@ impl Source for Folder {
 }
 
 impl Source for Nested {
-    fn list(&self) -> io::Result<Vec<Entry>> {
+    fn list(&self) -> Result<Vec<Entry>> {
         let archive = |blob| Archive { blob, name: self.name.clone(), pinned: None };
         match self.file.to_blob().and_then(|blob| archive(blob).root().list()) {
-            Err(cause) if is_lasting(&cause) => {
+            Err(cause) if cause.is_permanent() => {
                 Ok(vec![Entry::error(&self.name, &cause, self.file.blob().modified)])
             }
             listed => listed,

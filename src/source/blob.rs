@@ -1,6 +1,5 @@
 //! Bytes that can be read at any offset: a host file, or an archive inside another.
 
-use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,7 +7,8 @@ use std::time::SystemTime;
 
 use super::host::{Found, stamp};
 use super::stream::{BLOCK, read_blocks};
-use super::{File, Store, invalid, version_of};
+use super::{File, Store, version_of};
+use crate::error::{Error, Result};
 
 pub struct Blob {
     pub store: Arc<Store>,
@@ -88,7 +88,7 @@ impl Blob {
     }
 
     /// Exactly `length` bytes.
-    pub fn read(&self, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+    pub fn read(&self, offset: u64, length: usize) -> Result<Vec<u8>> {
         self.check_range(offset, length as u64)?;
         match &self.backing {
             Backing::Host { real, .. } => {
@@ -106,14 +106,14 @@ impl Blob {
     }
 
     /// Up to `length` bytes; fewer at the end.
-    pub fn read_up_to(&self, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+    pub fn read_up_to(&self, offset: u64, length: usize) -> Result<Vec<u8>> {
         self.read(offset, self.length.saturating_sub(offset).min(length as u64) as usize)
     }
 
-    pub fn check_range(&self, offset: u64, length: u64) -> io::Result<()> {
+    pub fn check_range(&self, offset: u64, length: u64) -> Result<()> {
         match offset.checked_add(length) {
             Some(end) if end <= self.length => Ok(()),
-            _ => Err(invalid("its data lies past the end of the archive")),
+            _ => Err(Error::invalid("its data lies past the end of the archive")),
         }
     }
 }

@@ -1,6 +1,5 @@
 //! A directory of the host as a source, listed anew each time.
 
-use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,7 +8,8 @@ use std::time::SystemTime;
 use super::blob::Blob;
 use super::home::Home;
 use super::host::Found;
-use super::{Entry, File, Item, Source, Store, archive, invalid, is_lasting, names, version_of};
+use super::{Entry, File, Item, Source, Store, archive, names, version_of};
+use crate::error::{Error, Result};
 use crate::limits;
 
 #[derive(Clone)]
@@ -29,9 +29,9 @@ impl Directory {
         std::iter::successors(Some(self), |it| it.listed_by.as_deref())
     }
 
-    fn entries(&self) -> io::Result<Vec<Entry>> {
+    fn entries(&self) -> Result<Vec<Entry>> {
         if self.lineage().count() > limits::PATH_DEPTH {
-            return Err(invalid(limits::exceeded("path depth", limits::PATH_DEPTH)));
+            return Err(Error::invalid(limits::exceeded("path depth", limits::PATH_DEPTH)));
         }
         if let Some(home) = Home::at(&self.store, &self.real) {
             return home
@@ -45,7 +45,7 @@ impl Directory {
             let name = names::component(name.as_bytes()).into_owned();
             match self.store.host.find(&self.real, given.file_name().unwrap_or_default()) {
                 Ok(found) => entries.extend(this.entry(name, given, found)),
-                Err(error) if is_lasting(&error) => {
+                Err(error) if error.is_permanent() => {
                     entries.push(Entry::error(&name, &error, SystemTime::UNIX_EPOCH))
                 }
                 Err(error) => log::debug!("{} is left out: {error}", given.display()),
@@ -73,18 +73,11 @@ impl Directory {
 }
 
 impl Source for Directory {
-    fn list(&self) -> io::Result<Vec<Entry>> {
+    fn list(&self) -> Result<Vec<Entry>> {
         match self.entries() {
             // Deleted since its parent was listed; it may be back in a moment.
-            Err(gone)
-                if matches!(
-                    gone.kind(),
-                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
-                ) =>
-            {
-                Ok(Vec::new())
-            }
-            Err(cause) if is_lasting(&cause) => {
+            Err(Error::NotFound(_)) => Ok(Vec::new()),
+            Err(cause) if cause.is_permanent() => {
                 let name = names::component(self.real.file_name().unwrap_or_default().as_bytes());
                 Ok(vec![Entry::error(&name, &cause, SystemTime::UNIX_EPOCH)])
             }

@@ -1,13 +1,13 @@
 //! A file of a source: where its bytes lie, and how to get them.
 
-use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::blob::Blob;
 use super::image::ImageEntry;
+use super::version_of;
 use super::zip_entry::ZipEntry;
-use super::{invalid, version_of};
+use crate::error::{Error, Result};
 use crate::limits;
 
 #[derive(Clone)]
@@ -41,8 +41,8 @@ pub struct Content {
 }
 
 impl Content {
-    pub fn certain(self) -> io::Result<Vec<u8>> {
-        self.doubt.map_or(Ok(self.bytes), |doubt| Err(invalid(doubt)))
+    pub fn certain(self) -> Result<Vec<u8>> {
+        self.doubt.map_or(Ok(self.bytes), |doubt| Err(Error::invalid(doubt)))
     }
 }
 
@@ -92,10 +92,10 @@ impl File {
     }
 
     /// All the bytes, if they are no more than `limit`. `what` names the file in a refusal.
-    pub fn read(&self, what: &str, limit: usize) -> io::Result<Content> {
+    pub fn read(&self, what: &str, limit: usize) -> Result<Content> {
         if self.size() > limit as u64 {
             let what = format!("{what} of {} bytes", self.size());
-            return Err(invalid(limits::exceeded_size(&what, limit as u64)));
+            return Err(Error::invalid(limits::exceeded_size(&what, limit as u64)));
         }
         let size = self.size() as usize;
         let bytes = match &self.record.packing {
@@ -107,7 +107,7 @@ impl File {
     }
 
     /// Up to `length` bytes, in bounded memory, and never from an entry whose checksum is wrong.
-    pub fn read_at(&self, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+    pub fn read_at(&self, offset: u64, length: usize) -> Result<Vec<u8>> {
         let offset = offset.min(self.size());
         let length = (self.size() - offset).min(length as u64) as usize;
         match &self.record.packing {
@@ -126,7 +126,7 @@ impl File {
     }
 
     /// The first four bytes, or all of a shorter file, at little cost and with no check.
-    pub fn magic(&self) -> io::Result<Vec<u8>> {
+    pub fn magic(&self) -> Result<Vec<u8>> {
         match &self.record.packing {
             Packing::Zip(entry) => entry.head(&self.blob, self.size().min(4) as usize),
             _ => self.read_at(0, 4),
@@ -134,7 +134,7 @@ impl File {
     }
 
     /// The file as bytes to be opened as an archive.
-    pub(super) fn to_blob(&self) -> io::Result<Arc<Blob>> {
+    pub(super) fn to_blob(&self) -> Result<Arc<Blob>> {
         let stored_at = match &self.record.packing {
             Packing::Whole => return Ok(Arc::clone(&self.blob)),
             Packing::Zip(entry) => entry.stored_at(&self.blob, self.size())?,
@@ -142,12 +142,18 @@ impl File {
         };
         match stored_at {
             _ if self.blob.depth >= limits::ARCHIVE_DEPTH => {
-                return Err(invalid(limits::exceeded("archive nesting", limits::ARCHIVE_DEPTH)));
+                return Err(Error::invalid(limits::exceeded(
+                    "archive nesting",
+                    limits::ARCHIVE_DEPTH,
+                )));
             }
             Some(start) => self.blob.check_range(start, self.size())?,
             None if self.size() > limits::NESTED_ARCHIVE_SIZE => {
                 let what = "the size of a compressed archive inside another";
-                return Err(invalid(limits::exceeded_size(what, limits::NESTED_ARCHIVE_SIZE)));
+                return Err(Error::invalid(limits::exceeded_size(
+                    what,
+                    limits::NESTED_ARCHIVE_SIZE,
+                )));
             }
             None => {}
         }

@@ -1,12 +1,12 @@
 //! The home of a JDK or JRE.
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::blob::Blob;
 use super::merged::{fixed, merge};
-use super::{Entry, File, Item, Source, Store, about, image, version_of};
+use super::{Entry, File, Item, Source, Store, image, version_of};
+use crate::error::{Context, Result};
 
 pub struct Home {
     /// The runtime image, or the jars of Java 8 in class-path order.
@@ -36,13 +36,13 @@ impl Home {
 
     pub fn open(
         self,
-        open_archive: impl Fn(Arc<Blob>, &str) -> io::Result<Arc<dyn Source>>,
-    ) -> io::Result<Arc<dyn Source>> {
+        open_archive: impl Fn(Arc<Blob>, &str) -> Result<Arc<dyn Source>>,
+    ) -> Result<Arc<dyn Source>> {
         let mut layers = Vec::new();
         for blob in self.archives {
             let given = blob.host_paths().and_then(|[given, _]| given.file_name());
             let name = given.unwrap_or_default().to_string_lossy().into_owned();
-            layers.push(open_archive(blob, &name).map_err(|error| about(name, error))?);
+            layers.push(open_archive(blob, &name).context(name)?);
         }
         layers.extend(self.release.map(|blob| {
             let (name, modified) = ("release".to_owned(), blob.modified);

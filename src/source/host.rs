@@ -14,7 +14,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use lru::LruCache;
 use parking_lot::Mutex;
 
-use super::{Settings, stale, version_of};
+use super::{Settings, version_of};
+use crate::error::{Error, Result};
 use crate::limits;
 
 pub struct Host {
@@ -50,7 +51,7 @@ pub fn stamp(it: &Metadata) -> u64 {
     ])
 }
 
-fn stamp_for(interest: Interest, metadata: &io::Result<Metadata>) -> Option<u64> {
+fn stamp_for(interest: Interest, metadata: &Result<Metadata>) -> Option<u64> {
     let metadata = metadata.as_ref().ok()?;
     Some(if metadata.is_dir() && interest == Interest::Presence { 0 } else { stamp(metadata) })
 }
@@ -66,11 +67,11 @@ impl Host {
         }
     }
 
-    fn look(&self, path: &Path, interest: Interest) -> io::Result<Metadata> {
+    fn look(&self, path: &Path, interest: Interest) -> Result<Metadata> {
         if self.settings.excluded.as_deref() == Some(path) {
-            return Err(io::Error::new(io::ErrorKind::Deadlock, "it leads into the tree itself"));
+            return Err(Error::Refused("it leads into the tree itself".into()));
         }
-        let metadata = fs::symlink_metadata(path);
+        let metadata = fs::symlink_metadata(path).map_err(Error::from);
         if self.settings.remembers {
             let seen = stamp_for(interest, &metadata);
             self.seen.lock().entry((path.to_owned(), interest)).or_insert(seen);
@@ -79,11 +80,11 @@ impl Host {
     }
 
     /// Follows `path` from the real directory `base`, one component at a time.
-    pub fn find(&self, base: &Path, path: impl AsRef<Path>) -> io::Result<Found> {
+    pub fn find(&self, base: &Path, path: impl AsRef<Path>) -> Result<Found> {
         self.follow(base.to_owned(), path.as_ref(), &mut 0)
     }
 
-    fn follow(&self, mut real: PathBuf, path: &Path, hops: &mut usize) -> io::Result<Found> {
+    fn follow(&self, mut real: PathBuf, path: &Path, hops: &mut usize) -> Result<Found> {
         let mut last = None;
         for component in path.components() {
             last = None;
@@ -96,7 +97,7 @@ impl Host {
             if metadata.is_symlink() {
                 *hops += 1;
                 if *hops > limits::SYMLINK_HOPS {
-                    return Err(io::Error::from_raw_os_error(libc::ELOOP));
+                    return Err(io::Error::from_raw_os_error(libc::ELOOP).into());
                 }
                 let target = fs::read_link(&real)?;
                 real.pop();
@@ -109,13 +110,13 @@ impl Host {
     }
 
     /// The names in a real directory, sorted.
-    pub fn names_in(&self, directory: &Path) -> io::Result<Vec<OsString>> {
+    pub fn names_in(&self, directory: &Path) -> Result<Vec<OsString>> {
         if self.settings.remembers {
             self.watch(directory);
             self.look(directory, Interest::Entries)?;
         }
         let names = fs::read_dir(directory)?.map(|entry| Ok(entry?.file_name()));
-        let mut names = names.collect::<io::Result<Vec<_>>>()?;
+        let mut names = names.collect::<Result<Vec<_>>>()?;
         names.sort_unstable();
         Ok(names)
     }
@@ -127,21 +128,19 @@ impl Host {
     }
 
     /// Fills `buffer` from the file that had `expected` as its stamp, or fails as stale.
-    pub fn read(
-        &self,
-        path: &Path,
-        expected: u64,
-        offset: u64,
-        buffer: &mut [u8],
-    ) -> io::Result<()> {
+    pub fn read(&self, path: &Path, expected: u64, offset: u64, buffer: &mut [u8]) -> Result<()> {
         let known = self.open_files.lock().get(&expected).cloned();
         let file = known.map_or_else(|| self.open(path, expected), Ok)?;
         let result = file.read_exact_at(buffer, offset);
         // Checked after the read, which a rewrite in place may have overtaken.
-        if stamp(&file.metadata()?) == expected { result } else { Err(self.found_stale(expected)) }
+        if stamp(&file.metadata()?) == expected {
+            Ok(result?)
+        } else {
+            Err(self.found_stale(expected))
+        }
     }
 
-    fn open(&self, path: &Path, expected: u64) -> io::Result<Arc<fs::File>> {
+    fn open(&self, path: &Path, expected: u64) -> Result<Arc<fs::File>> {
         // The path may have become a pipe or a link since it was listed.
         let flags = libc::O_NONBLOCK | libc::O_NOFOLLOW;
         let file = match fs::File::options().read(true).custom_flags(flags).open(path) {
@@ -154,10 +153,10 @@ impl Host {
         Ok(file)
     }
 
-    fn found_stale(&self, stamp: u64) -> io::Error {
+    fn found_stale(&self, stamp: u64) -> Error {
         self.open_files.lock().pop(&stamp);
         self.stale_reads.fetch_add(1, Ordering::Relaxed);
-        stale()
+        Error::Stale
     }
 
     pub fn stale_reads(&self) -> u64 {
@@ -171,7 +170,7 @@ impl Host {
     pub fn has_changed(&self) -> bool {
         let seen = self.seen.lock();
         seen.iter().any(|((path, interest), was)| {
-            stamp_for(*interest, &fs::symlink_metadata(path)) != *was
+            stamp_for(*interest, &fs::symlink_metadata(path).map_err(Error::from)) != *was
         })
     }
 }

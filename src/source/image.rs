@@ -3,15 +3,15 @@
 //! A header of seven `u32` in the writer's byte order comes first; then the redirect, offset,
 //! location and string tables; then the resources.
 
-use std::io;
 use std::sync::Arc;
 
 use super::blob::Blob;
 use super::file::{Packing, Record};
 use super::index::{Index, Row};
 use super::names::push_path;
+use super::shared_strings;
 use super::zip_entry::{inflate, wrong_size};
-use super::{invalid, shared_strings};
+use crate::error::{Error, Result};
 use crate::limits;
 
 const MAGIC: u32 = 0xcafe_dada;
@@ -26,8 +26,8 @@ pub fn has_magic(head: &[u8]) -> bool {
     head == MAGIC.to_le_bytes() || head == MAGIC.to_be_bytes()
 }
 
-fn damaged() -> io::Error {
-    invalid("the runtime image is damaged")
+fn damaged() -> Error {
+    Error::invalid("the runtime image is damaged")
 }
 
 /// What the compressed resources of one image share.
@@ -103,19 +103,20 @@ impl Location {
     }
 }
 
-pub fn index(blob: &Blob) -> io::Result<Index> {
+pub fn index(blob: &Blob) -> Result<Index> {
     let header = blob.read(0, HEADER_SIZE).map_err(cut_short)?;
     let mut strings =
         Strings { is_big_endian: header.starts_with(&MAGIC.to_be_bytes()), table: Vec::new() };
     let [_, version, _, _, count, locations_size, strings_size] =
         std::array::from_fn(|field| strings.number(&header, 4 * field, 4).unwrap_or(0));
     if version >> 16 != 1 {
-        return Err(invalid(format!("runtime image version {} is unknown", version >> 16)));
+        return Err(Error::invalid(format!("runtime image version {} is unknown", version >> 16)));
     }
     let offsets_start = HEADER_SIZE as u64 + 4 * count;
     let strings_start = offsets_start + 4 * count + locations_size;
     let data_start = strings_start + strings_size;
-    let too_large = || invalid(limits::exceeded_size("its directory", limits::DIRECTORY_SIZE));
+    let too_large =
+        || Error::invalid(limits::exceeded_size("its directory", limits::DIRECTORY_SIZE));
     if data_start > limits::DIRECTORY_SIZE {
         return Err(too_large());
     }
@@ -157,7 +158,7 @@ fn record(
     blob: &Blob,
     data_start: u64,
     strings: &Arc<Strings>,
-) -> io::Result<Record> {
+) -> Result<Record> {
     let offset = data_start.saturating_add(location.0[Location::OFFSET]);
     let (packed_size, size) =
         (location.0[Location::COMPRESSED], location.0[Location::UNCOMPRESSED]);
@@ -168,9 +169,9 @@ fn record(
     Ok(Record { size: size.min(i64::MAX as u64), is_executable: false, release: 0, packing })
 }
 
-fn cut_short(error: io::Error) -> io::Error {
-    if error.kind() == io::ErrorKind::InvalidData {
-        invalid("the runtime image is truncated")
+fn cut_short(error: Error) -> Error {
+    if matches!(error, Error::Invalid(_)) {
+        Error::invalid("the runtime image is truncated")
     } else {
         error
     }
@@ -185,7 +186,7 @@ impl ImageEntry {
         self.compressed.is_none().then_some(self.offset)
     }
 
-    pub fn read(&self, blob: &Blob, size: usize) -> io::Result<Vec<u8>> {
+    pub fn read(&self, blob: &Blob, size: usize) -> Result<Vec<u8>> {
         let Some((packed_size, strings)) = &self.compressed else {
             return blob.read(self.offset, size);
         };
@@ -203,7 +204,7 @@ impl ImageEntry {
                     shared_strings::expand(data, strings, bound).ok_or_else(damaged)?
                 }
                 Some(other) => {
-                    return Err(invalid(format!(
+                    return Err(Error::invalid(format!(
                         "the compressor {} is unknown",
                         other.escape_ascii()
                     )));

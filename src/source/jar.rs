@@ -1,7 +1,6 @@
 //! From a zip's entries to the paths of a jar or jmod, by the rules of the JVM.
 
 use std::collections::HashMap;
-use std::io;
 use std::sync::Arc;
 
 use super::File;
@@ -9,13 +8,14 @@ use super::blob::Blob;
 use super::index::{Index, Row};
 use super::names::push_path;
 use super::zip_directory::CentralDirectory;
+use crate::error::Result;
 use crate::limits;
 
 pub const JMOD_MAGIC: &[u8] = b"JM\x01\x00";
 const VERSIONS: &str = "META-INF/versions/";
 
 /// `name` is the archive's, for warnings.
-pub fn index(blob: &Arc<Blob>, directory: &CentralDirectory, name: &str) -> io::Result<Index> {
+pub fn index(blob: &Arc<Blob>, directory: &CentralDirectory, name: &str) -> Result<Index> {
     let is_jmod = blob.read_up_to(0, JMOD_MAGIC.len())? == JMOD_MAGIC;
     let mut index = Index::default();
     // An entry that is spelled oddly comes after one that has the same path by right.
@@ -103,14 +103,14 @@ fn versioned(path: &str) -> Option<(u16, &str)> {
     Some((number.parse().ok().filter(|_| !number.starts_with(['0', '+']))?, rest))
 }
 
-fn is_multi_release(blob: &Arc<Blob>, index: &Index) -> io::Result<bool> {
+fn is_multi_release(blob: &Arc<Blob>, index: &Index) -> Result<bool> {
     let is_manifest = |row: &&Row| index.path(row).eq_ignore_ascii_case("META-INF/MANIFEST.MF");
     let Some(row) = index.rows.iter().find(is_manifest) else { return Ok(false) };
     match File::new(Arc::clone(blob), row.record.clone())
         .read("a manifest", limits::WHOLE_FILE_SIZE)
     {
         Ok(manifest) => Ok(says_multi_release(&String::from_utf8_lossy(&manifest.bytes))),
-        Err(error) => Err(super::about("META-INF/MANIFEST.MF", error)),
+        Err(error) => Err(error.with_context("META-INF/MANIFEST.MF")),
     }
 }
 

@@ -1,7 +1,7 @@
 //! A path that the user named. Its content tells its kind, anew each time that it is listed.
 
 use std::fs;
-use std::io::{self, Read};
+use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
@@ -15,7 +15,8 @@ use super::directory::Directory;
 use super::home::Home;
 use super::merged::{fixed, merge, merge_modules};
 use super::names::{self, Taken};
-use super::{Entry, File, Item, Source, Store, about, archive, image, invalid, version_of};
+use super::{Entry, File, Item, Source, Store, archive, image, version_of};
+use crate::error::{Context, Error, Result};
 use crate::{classfile, limits};
 
 pub struct Location {
@@ -41,10 +42,10 @@ pub fn open_all(
     store: &Arc<Store>,
     paths: &[PathBuf],
     merges: bool,
-) -> io::Result<(Arc<dyn Source>, SystemTime)> {
+) -> Result<(Arc<dyn Source>, SystemTime)> {
     let locations = paths.iter().map(|path| Location::open(store, path, merges));
-    let locations = locations.collect::<io::Result<Vec<_>>>()?;
-    let opened = locations.iter().map(|it| it.current()).collect::<io::Result<Vec<_>>>()?;
+    let locations = locations.collect::<Result<Vec<_>>>()?;
+    let opened = locations.iter().map(|it| it.current()).collect::<Result<Vec<_>>>()?;
     let modified = opened.iter().map(|it| it.modified).max().unwrap_or(SystemTime::UNIX_EPOCH);
     if merges || locations.len() == 1 {
         return Ok((merge(locations.into_iter().map(|it| it as _).collect()), modified));
@@ -61,28 +62,26 @@ pub fn open_all(
 
 impl Location {
     /// Fails, with the path and the cause, unless the path can be shown now.
-    pub fn open(store: &Arc<Store>, path: &Path, merges_modules: bool) -> io::Result<Arc<Self>> {
+    pub fn open(store: &Arc<Store>, path: &Path, merges_modules: bool) -> Result<Arc<Self>> {
         let is_pipe = fs::metadata(path).is_ok_and(|it| it.file_type().is_fifo());
         Self::open_as(store, path, merges_modules, is_pipe).map_err(|error| {
-            let error = match error.kind() {
-                io::ErrorKind::NotFound => io::Error::new(
-                    error.kind(),
-                    "there is no such file or directory; check the path",
-                ),
-                io::ErrorKind::PermissionDenied => io::Error::new(
-                    error.kind(),
-                    "permission denied; make it readable for this user",
-                ),
+            let error = match error {
+                Error::NotFound(_) => {
+                    Error::invalid("there is no such file or directory; check the path")
+                }
+                Error::PermissionDenied(_) => {
+                    Error::invalid("permission denied; make it readable for this user")
+                }
                 _ => error,
             };
-            about(path.display(), error)
+            error.with_context(path.display())
         })
     }
 
     /// The source at a path that was only guessed, if anything is there.
-    pub fn find(store: &Arc<Store>, path: &Path) -> Option<io::Result<Arc<Self>>> {
+    pub fn find(store: &Arc<Store>, path: &Path) -> Option<Result<Arc<Self>>> {
         store.host.find(Path::new("/"), path).ok()?;
-        Some(Self::open_as(store, path, false, false).map_err(|error| about(path.display(), error)))
+        Some(Self::open_as(store, path, false, false).context(path.display()))
     }
 
     /// The paths in a directory; none if it cannot be read.
@@ -97,7 +96,7 @@ impl Location {
         path: &Path,
         merges_modules: bool,
         is_pipe: bool,
-    ) -> io::Result<Arc<Self>> {
+    ) -> Result<Arc<Self>> {
         let (store, path) = (Arc::clone(store), std::path::absolute(path)?);
         let location = Self { store, path, merges_modules, is_pipe, opened: Mutex::default() };
         if !location.current()?.is_file {
@@ -124,9 +123,9 @@ impl Location {
         names::component(name.as_bytes()).into_owned()
     }
 
-    fn current(&self) -> io::Result<Opened> {
+    fn current(&self) -> Result<Opened> {
         let mut last = self.opened.lock();
-        let mut reuse_or = |version: u64, open: Box<dyn FnOnce() -> io::Result<Opened> + '_>| {
+        let mut reuse_or = |version: u64, open: Box<dyn FnOnce() -> Result<Opened> + '_>| {
             let same = last.take().filter(|(known, _)| *known == version);
             Ok(last.insert(same.map_or_else(|| open().map(|it| (version, it)), Ok)?).1.clone())
         };
@@ -142,7 +141,7 @@ impl Location {
             let blob = Blob::on_host(&self.store, self.path.clone(), found);
             reuse_or(blob.version, Box::new(|| self.open_file(blob)))
         } else if !found.metadata.is_dir() {
-            Err(invalid("it is a device or a socket; give a file or a directory"))
+            Err(Error::invalid("it is a device or a socket; give a file or a directory"))
         } else if let Some(home) = Home::at(&self.store, &found.real) {
             let has_modules = home.has_modules;
             reuse_or(
@@ -158,7 +157,7 @@ impl Location {
         }
     }
 
-    fn open_file(&self, blob: Arc<Blob>) -> io::Result<Opened> {
+    fn open_file(&self, blob: Arc<Blob>) -> Result<Opened> {
         let (magic, modified) = (blob.read_up_to(0, 4)?, blob.modified);
         let source = if magic == classfile::MAGIC {
             let name = names::fit(names::split_extension(&self.name()).0, ".class");
@@ -175,14 +174,14 @@ impl Location {
         has_modules: bool,
         is_file: bool,
         modified: SystemTime,
-    ) -> io::Result<Opened> {
+    ) -> Result<Opened> {
         let source =
             if has_modules && self.merges_modules { merge_modules(&*source)? } else { source };
         Ok(Opened { source, has_modules, is_file, modified })
     }
 
     /// A JDK's `jmods` folder has modules as its home has.
-    fn open_directory(&self, real: PathBuf) -> io::Result<(Arc<dyn Source>, bool)> {
+    fn open_directory(&self, real: PathBuf) -> Result<(Arc<dyn Source>, bool)> {
         let has_modules = self.store.host.find(&real, "java.base.jmod").is_ok();
         let directory = Directory::new(&self.store, real);
         if !(has_modules && self.merges_modules) {
@@ -198,17 +197,17 @@ impl Location {
     }
 }
 
-fn drain(pipe: &Path) -> io::Result<Vec<u8>> {
+fn drain(pipe: &Path) -> Result<Vec<u8>> {
     let (mut bytes, limit) = (Vec::new(), limits::PIPED_SOURCE_SIZE as u64);
     if fs::File::open(pipe)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-        return Err(invalid(limits::exceeded_size("a source in a pipe", limit)));
+        return Err(Error::invalid(limits::exceeded_size("a source in a pipe", limit)));
     }
     Ok(bytes)
 }
 
 impl Source for Location {
     /// A source that is gone or half written shows only the reason, until it is whole again.
-    fn list(&self) -> io::Result<Vec<Entry>> {
+    fn list(&self) -> Result<Vec<Entry>> {
         match self.current() {
             Ok(opened) => opened.source.list(),
             Err(cause) => Ok(vec![Entry::error(&self.name(), &cause, SystemTime::now())]),

@@ -1,10 +1,10 @@
 //! Sources made of others: several in one package tree, or a fixed list of entries.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::sync::Arc;
 
 use super::{Entry, Item, Source, names, version_of};
+use crate::error::Result;
 
 /// Directories of one name are merged in turn. Of two files the first wins, as on a class path.
 pub struct Merged(Vec<Arc<dyn Source>>);
@@ -14,7 +14,7 @@ pub fn merge(mut layers: Vec<Arc<dyn Source>>) -> Arc<dyn Source> {
 }
 
 impl Source for Merged {
-    fn list(&self) -> io::Result<Vec<Entry>> {
+    fn list(&self) -> Result<Vec<Entry>> {
         let mut files = BTreeMap::new();
         let mut directories = BTreeMap::new();
         for layer in &self.0 {
@@ -58,7 +58,7 @@ pub fn fixed(entries: Vec<Entry>) -> Arc<dyn Source> {
 }
 
 impl Source for Fixed {
-    fn list(&self) -> io::Result<Vec<Entry>> {
+    fn list(&self) -> Result<Vec<Entry>> {
         Ok(self.0.clone())
     }
 
@@ -70,7 +70,7 @@ impl Source for Fixed {
 }
 
 /// The directories of `modules` as one package tree, beside its files.
-pub fn merge_modules(modules: &dyn Source) -> io::Result<Arc<dyn Source>> {
+pub fn merge_modules(modules: &dyn Source) -> Result<Arc<dyn Source>> {
     let (mut layers, mut files) = (Vec::new(), Vec::new());
     for entry in modules.list()? {
         match entry.item {

@@ -1,7 +1,4 @@
 //! Where entries come from: archives, runtime images and directories, behind one trait.
-//!
-//! An error of kind `InvalidData` is a lasting fault in the input, and its message names no path.
-//! One of kind `StaleNetworkFileHandle` means that the input changed since it was listed.
 
 mod archive;
 mod blob;
@@ -23,8 +20,8 @@ mod zip_end;
 mod zip_entry;
 mod zip_format;
 
+use crate::error::{Error, Result};
 use std::hash::{BuildHasher, Hash, RandomState};
-use std::io;
 use std::sync::{Arc, LazyLock};
 use std::time::SystemTime;
 
@@ -38,7 +35,7 @@ pub use store::{Settings, Store, Watch};
 /// One directory of entries.
 pub trait Source: Send + Sync {
     /// Sorted by name, and no name twice.
-    fn list(&self) -> io::Result<Vec<Entry>>;
+    fn list(&self) -> Result<Vec<Entry>>;
 
     /// Two sources of one version list the same, or are the same live source.
     fn version(&self) -> u64;
@@ -72,7 +69,7 @@ pub enum Item {
 
 impl Entry {
     /// The entry `STEM.error`, which says why `name` could not be opened.
-    pub fn error(name: &str, cause: &io::Error, modified: SystemTime) -> Self {
+    pub fn error(name: &str, cause: &Error, modified: SystemTime) -> Self {
         let item = Item::Error(names::error_line(name, cause).into());
         Self { name: names::fit(names::split_extension(name).0, ".error"), modified, item }
     }
@@ -97,22 +94,4 @@ impl Item {
 pub fn version_of(parts: impl Hash) -> u64 {
     static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
     KEY.hash_one(parts)
-}
-
-pub fn invalid(cause: impl Into<String>) -> io::Error {
-    io::Error::new(io::ErrorKind::InvalidData, cause.into())
-}
-
-pub fn stale() -> io::Error {
-    io::Error::new(io::ErrorKind::StaleNetworkFileHandle, "it changed while it was being read")
-}
-
-/// Whether trying again gives the same error, as long as the input stays as it is.
-pub fn is_lasting(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::InvalidData | io::ErrorKind::PermissionDenied)
-}
-
-/// Puts what the error is about before its message, and keeps its kind.
-pub fn about(subject: impl std::fmt::Display, error: io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("{subject}: {error}"))
 }

@@ -4,7 +4,6 @@
 //! on the way. That takes `miniz_oxide`: the faster inflater's state cannot be copied.
 
 use std::collections::VecDeque;
-use std::io;
 use std::sync::Arc;
 
 use miniz_oxide::inflate::stream::{InflateState, inflate};
@@ -12,9 +11,9 @@ use miniz_oxide::{DataFormat, MZError, MZFlush};
 use parking_lot::Mutex;
 
 use super::blob::Blob;
-use super::invalid;
 use super::zip_entry::{crc_mismatch, cut_short, damaged, wrong_size};
 use crate::cache::Weigh;
+use crate::error::{Error, Result};
 
 pub const BLOCK: usize = 256 << 10;
 
@@ -61,21 +60,21 @@ impl Weigh for Stream {
 }
 
 impl Stream {
-    pub fn verify(blob: &Blob, packed: Packed, crc32: u32) -> io::Result<Self> {
+    pub fn verify(blob: &Blob, packed: Packed, crc32: u32) -> Result<Self> {
         let cursor =
             Cursor { inflater: InflateState::new_boxed(DataFormat::Raw), consumed: 0, block: 0 };
         let state = State { cursor: cursor.clone(), recent: VecDeque::new() };
         let mut stream = Self { packed, fault: None, checkpoints: Vec::new(), state: state.into() };
         stream.fault = match stream.first_pass(blob, cursor) {
             Ok(actual) => crc_mismatch(actual, crc32),
-            Err(error) if error.kind() == io::ErrorKind::InvalidData => Some(error.to_string()),
+            Err(error) if matches!(error, Error::Invalid(_)) => Some(error.to_string()),
             Err(error) => return Err(error),
         };
         Ok(stream)
     }
 
     /// Returns the CRC-32.
-    fn first_pass(&mut self, blob: &Blob, mut cursor: Cursor) -> io::Result<u32> {
+    fn first_pass(&mut self, blob: &Blob, mut cursor: Cursor) -> Result<u32> {
         let blocks = self.packed.size.div_ceil(BLOCK as u64);
         let spacing = blocks.div_ceil(MOST_CHECKPOINTS).max(FEWEST_BLOCKS_BETWEEN_CHECKPOINTS);
         let mut crc32 = crc32fast::Hasher::new();
@@ -92,9 +91,9 @@ impl Stream {
     }
 
     /// The range must lie within the entry.
-    pub fn read(&self, blob: &Blob, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+    pub fn read(&self, blob: &Blob, offset: u64, length: usize) -> Result<Vec<u8>> {
         match &self.fault {
-            Some(fault) => Err(invalid(fault)),
+            Some(fault) => Err(Error::invalid(fault)),
             None if self.packed.is_deflated => {
                 read_blocks(offset, length, |number| self.block(blob, number))
             }
@@ -102,7 +101,7 @@ impl Stream {
         }
     }
 
-    fn block(&self, blob: &Blob, number: u64) -> io::Result<Arc<Vec<u8>>> {
+    fn block(&self, blob: &Blob, number: u64) -> Result<Arc<Vec<u8>>> {
         let State { cursor, recent } = &mut *self.state.lock();
         let checkpoint =
             &self.checkpoints[self.checkpoints.partition_point(|it| it.block <= number) - 1];
@@ -124,7 +123,7 @@ impl Stream {
 }
 
 impl Cursor {
-    fn next_block(&mut self, blob: &Blob, packed: Packed) -> io::Result<Vec<u8>> {
+    fn next_block(&mut self, blob: &Blob, packed: Packed) -> Result<Vec<u8>> {
         let offset = self.block * BLOCK as u64;
         let length = (packed.size - offset).min(BLOCK as u64) as usize;
         self.block += 1;
@@ -152,8 +151,8 @@ impl Cursor {
 pub fn read_blocks(
     offset: u64,
     length: usize,
-    block: impl Fn(u64) -> io::Result<Arc<Vec<u8>>>,
-) -> io::Result<Vec<u8>> {
+    block: impl Fn(u64) -> Result<Arc<Vec<u8>>>,
+) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     while bytes.len() < length {
         let at = offset + bytes.len() as u64;

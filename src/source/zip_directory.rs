@@ -3,7 +3,7 @@
 //! The `zip` crate decodes the records. It trusts the entry count, refuses a whole archive for one
 //! odd extra field and lets another rename an entry, so it gets the records counted and cleaned.
 
-use std::io::{self, Cursor};
+use std::io::Cursor;
 use std::time::{Duration, SystemTime};
 
 use zip::CompressionMethod;
@@ -11,9 +11,9 @@ use zip::read::{ArchiveOffset, Config, ZipFileEntry};
 use zip::unstable::read::ZipIterable;
 
 use super::file::{Packing, Record};
-use super::invalid;
 use super::zip_entry::{Method, ZipEntry};
 use super::zip_format::{END, RECORD, RECORD_SIZE, length_at, number};
+use crate::error::{Error, Result};
 
 const ZIP64_FIELD: u64 = 0x0001;
 const TIMESTAMP_FIELD: u64 = 0x5455;
@@ -29,12 +29,10 @@ pub struct CentralDirectory {
 
 impl CentralDirectory {
     /// Hands over each entry's name, time and record, in the archive's order.
-    pub fn for_each(
-        &self,
-        mut each: impl FnMut(&[u8], Option<SystemTime>, Record),
-    ) -> io::Result<()> {
-        let damaged =
-            |cause: &dyn std::fmt::Display| invalid(format!("its directory is damaged: {cause}"));
+    pub fn for_each(&self, mut each: impl FnMut(&[u8], Option<SystemTime>, Record)) -> Result<()> {
+        let damaged = |cause: &dyn std::fmt::Display| {
+            Error::invalid(format!("its directory is damaged: {cause}"))
+        };
         let (mut rest, mut clock) = (self.bytes.as_slice(), LocalClock::default());
         while !rest.is_empty() {
             let (mut cleaned, mut kept_back) = (Vec::new(), Vec::new());

@@ -1,15 +1,13 @@
 //! Finds a zip's central directory from its end, as `java.util.zip.ZipFile` does.
 
-use std::io;
-
 use super::blob::Blob;
-use super::invalid;
 use super::zip_directory::CentralDirectory;
 use super::zip_format::*;
+use crate::error::{Error, Result};
 use crate::limits;
 
 /// `None` if the blob has no end record that fits it.
-pub fn find_directory(blob: &Blob) -> io::Result<Option<CentralDirectory>> {
+pub fn find_directory(blob: &Blob) -> Result<Option<CentralDirectory>> {
     let tail_start = blob.length.saturating_sub((END_SIZE + usize::from(u16::MAX)) as u64);
     let tail = blob.read_up_to(tail_start, usize::MAX)?;
     for at in memchr::memmem::rfind_iter(&tail, END) {
@@ -27,7 +25,10 @@ pub fn find_directory(blob: &Blob) -> io::Result<Option<CentralDirectory>> {
             return Ok(None);
         }
         if size > limits::DIRECTORY_SIZE {
-            return Err(invalid(limits::exceeded_size("its directory", limits::DIRECTORY_SIZE)));
+            return Err(Error::invalid(limits::exceeded_size(
+                "its directory",
+                limits::DIRECTORY_SIZE,
+            )));
         }
         return Ok(Some(CentralDirectory { bytes: blob.read(start, size as usize)?, base }));
     }
@@ -35,7 +36,7 @@ pub fn find_directory(blob: &Blob) -> io::Result<Option<CentralDirectory>> {
 }
 
 /// The directory's start and size, and the base of its offsets, for the end record at `position`.
-fn bounds(blob: &Blob, end: &[u8], position: u64) -> io::Result<Option<(u64, u64, u64)>> {
+fn bounds(blob: &Blob, end: &[u8], position: u64) -> Result<Option<(u64, u64, u64)>> {
     let from = |position: u64, size: Option<u64>, offset: Option<u64>| {
         let start = position.checked_sub(size?)?;
         Some((start, size?, start.checked_sub(offset?)?))
@@ -57,7 +58,7 @@ fn bounds(blob: &Blob, end: &[u8], position: u64) -> io::Result<Option<(u64, u64
 }
 
 /// Whether the archive at `base` is only a stored entry of another, which was cut off after it.
-fn lies_in_an_entry(blob: &Blob, base: u64) -> io::Result<bool> {
+fn lies_in_an_entry(blob: &Blob, base: u64) -> Result<bool> {
     let start = base.saturating_sub((LOCAL_HEADER_SIZE + 2 * usize::from(u16::MAX)) as u64);
     let before = blob.read(start, (base - start) as usize)?;
     let Some(at) = memchr::memmem::rfind(&before, LOCAL_HEADER) else { return Ok(false) };

@@ -2,14 +2,14 @@
 //! the local header only its length counts.
 
 use std::cell::RefCell;
-use std::io;
 
 use flate2::{Decompress, FlushDecompress};
 
 use super::blob::Blob;
 use super::stream::{BLOCK, Packed, Stream};
 use super::zip_format::{LOCAL_HEADER, LOCAL_HEADER_SIZE, local_header_length};
-use super::{Content, File, invalid};
+use super::{Content, File};
+use crate::error::{Error, Result};
 
 #[derive(Clone, Copy, Hash)]
 pub struct ZipEntry {
@@ -31,24 +31,25 @@ pub enum Method {
 const NAME_ALLOWANCE: usize = 256;
 
 impl ZipEntry {
-    fn is_deflated(&self) -> io::Result<bool> {
+    fn is_deflated(&self) -> Result<bool> {
         match self.method {
             Method::Stored => Ok(false),
             Method::Deflated => Ok(true),
-            Method::Encrypted => Err(invalid("the entry is encrypted")),
-            Method::Unsupported(method) => {
-                Err(invalid(format!("compression method {method} is one that Java cannot read")))
-            }
+            Method::Encrypted => Err(Error::invalid("the entry is encrypted")),
+            Method::Unsupported(method) => Err(Error::invalid(format!(
+                "compression method {method} is one that Java cannot read"
+            ))),
         }
     }
 
     /// Where the data starts, and up to `wanted` bytes of it.
-    fn data(&self, blob: &Blob, wanted: usize) -> io::Result<(u64, Vec<u8>)> {
+    fn data(&self, blob: &Blob, wanted: usize) -> Result<(u64, Vec<u8>)> {
         let wanted = self.compressed_size.min(wanted as u64) as usize;
         let mut bytes =
             blob.read_up_to(self.header_offset, LOCAL_HEADER_SIZE + NAME_ALLOWANCE + wanted)?;
         let header_length = local_header_length(&bytes).filter(|_| bytes.starts_with(LOCAL_HEADER));
-        let header_length = header_length.ok_or_else(|| invalid("its local header is missing"))?;
+        let header_length =
+            header_length.ok_or_else(|| Error::invalid("its local header is missing"))?;
         let start = self.header_offset + header_length as u64;
         if bytes.len() < header_length + wanted {
             return Ok((start, blob.read_up_to(start, wanted)?));
@@ -58,7 +59,7 @@ impl ZipEntry {
         Ok((start, bytes))
     }
 
-    pub fn stored_at(&self, blob: &Blob, size: u64) -> io::Result<Option<u64>> {
+    pub fn stored_at(&self, blob: &Blob, size: u64) -> Result<Option<u64>> {
         if self.is_deflated()? {
             return Ok(None);
         }
@@ -69,7 +70,7 @@ impl ZipEntry {
     }
 
     /// The first `length` bytes, and whether the entry goes on into the `room` after them.
-    fn unpack(&self, blob: &Blob, length: usize, room: usize) -> io::Result<(Vec<u8>, bool)> {
+    fn unpack(&self, blob: &Blob, length: usize, room: usize) -> Result<(Vec<u8>, bool)> {
         let is_deflated = self.is_deflated()?;
         let attempt = |wanted| {
             let (_, data) = self.data(blob, wanted)?;
@@ -89,11 +90,11 @@ impl ZipEntry {
         Ok((bytes, goes_on))
     }
 
-    pub fn head(&self, blob: &Blob, length: usize) -> io::Result<Vec<u8>> {
+    pub fn head(&self, blob: &Blob, length: usize) -> Result<Vec<u8>> {
         self.unpack(blob, length, 0).map(|(bytes, _)| bytes)
     }
 
-    pub fn read(&self, blob: &Blob, size: usize) -> io::Result<Content> {
+    pub fn read(&self, blob: &Blob, size: usize) -> Result<Content> {
         // The inflater leaves its fast loop once the longest match no longer fits.
         let (bytes, goes_on) = self.unpack(blob, size, 300)?;
         if goes_on {
@@ -103,7 +104,7 @@ impl ZipEntry {
     }
 
     /// The range must lie within `file`, which is this entry.
-    pub fn read_at(&self, file: &File, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+    pub fn read_at(&self, file: &File, offset: u64, length: usize) -> Result<Vec<u8>> {
         let blob = file.blob();
         if file.size() <= BLOCK as u64 {
             let mut bytes = self.read(blob, file.size() as usize)?.certain()?;
@@ -125,7 +126,7 @@ impl ZipEntry {
 }
 
 /// Inflates until `limit` bytes have come out, or the input ends.
-pub fn inflate(input: &[u8], has_zlib_header: bool, limit: usize) -> io::Result<Vec<u8>> {
+pub fn inflate(input: &[u8], has_zlib_header: bool, limit: usize) -> Result<Vec<u8>> {
     thread_local! {
         // Making one costs as much as inflating a small class.
         static INFLATER: RefCell<Decompress> = RefCell::new(Decompress::new(false));
@@ -145,14 +146,14 @@ pub fn crc_mismatch(actual: u32, recorded: u32) -> Option<String> {
         .then(|| format!("its CRC-32 is {actual:08x}, but the archive records {recorded:08x}"))
 }
 
-pub fn damaged() -> io::Error {
-    invalid("its compressed data is damaged")
+pub fn damaged() -> Error {
+    Error::invalid("its compressed data is damaged")
 }
 
-pub fn cut_short() -> io::Error {
-    invalid("its data is cut short")
+pub fn cut_short() -> Error {
+    Error::invalid("its data is cut short")
 }
 
-pub fn wrong_size() -> io::Error {
-    invalid("its data is not of the size that the archive records")
+pub fn wrong_size() -> Error {
+    Error::invalid("its data is not of the size that the archive records")
 }

@@ -1,7 +1,6 @@
 //! `--changes`: a tree over two trees, which shows of each only what differs.
 
 use std::collections::HashMap;
-use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -9,8 +8,9 @@ use std::time::SystemTime;
 use super::compare::{Differences, compare};
 use super::node::{Bytes, Kind, NodeId, Stat};
 use super::{ClassTree, Each, Options, Progress, Tree};
+use crate::error::{Context, Error, Result};
 use crate::escape::one_line;
-use crate::source::{Location, Store, about, invalid};
+use crate::source::{Location, Store};
 
 pub struct Changes {
     root: Stat,
@@ -41,12 +41,12 @@ impl Changes {
         paths: &[PathBuf],
         options: &Options,
         progress: Progress,
-    ) -> io::Result<Self> {
+    ) -> Result<Self> {
         let [old, new] = paths else {
-            return Err(invalid("--changes takes two sources, OLD and NEW"));
+            return Err(Error::invalid("--changes takes two sources, OLD and NEW"));
         };
         let open = |merges| {
-            Ok::<_, io::Error>([
+            Ok::<_, Error>([
                 Location::open(store, old, merges)?,
                 Location::open(store, new, merges)?,
             ])
@@ -60,7 +60,7 @@ impl Changes {
             locations.map(|location| ClassTree::new(store, location, now, options, false));
         let sides = [old?, new?];
         let Differences { listings, lines } =
-            compare(&sides, progress).map_err(|error| about("comparing the sources", error))?;
+            compare(&sides, progress).context("comparing the sources")?;
 
         let text = summary(lines);
         let root = Stat::new(NodeId::fresh(), Kind::Directory, 0, now);
@@ -98,12 +98,12 @@ impl Tree for Changes {
         self.root.id
     }
 
-    fn stat(&self, node: NodeId) -> io::Result<Stat> {
+    fn stat(&self, node: NodeId) -> Result<Stat> {
         let own = [self.root, self.summary.0].into_iter().find(|stat| stat.id == node);
         own.map_or_else(|| self.side(node).stat(node), Ok)
     }
 
-    fn parent(&self, directory: NodeId) -> io::Result<NodeId> {
+    fn parent(&self, directory: NodeId) -> Result<NodeId> {
         let side = self.side(directory);
         if [self.root.id, side.root()].contains(&directory) {
             Ok(self.root.id)
@@ -112,11 +112,11 @@ impl Tree for Changes {
         }
     }
 
-    fn origin(&self, node: NodeId) -> io::Result<String> {
+    fn origin(&self, node: NodeId) -> Result<String> {
         self.side(node).origin(node)
     }
 
-    fn lookup(&self, directory: NodeId, name: &str) -> io::Result<Option<Stat>> {
+    fn lookup(&self, directory: NodeId, name: &str) -> Result<Option<Stat>> {
         let Some(Listing { entries, by_name }) = self.listings.get(&directory) else {
             return self.side(directory).lookup(directory, name);
         };
@@ -124,7 +124,7 @@ impl Tree for Changes {
         Ok(found.ok().map(|found| entries[by_name[found]].1))
     }
 
-    fn list(&self, directory: NodeId, after: Option<NodeId>, each: Each) -> io::Result<()> {
+    fn list(&self, directory: NodeId, after: Option<NodeId>, each: Each) -> Result<()> {
         let Some(Listing { entries, .. }) = self.listings.get(&directory) else {
             return self.side(directory).list(directory, after, each);
         };
@@ -133,7 +133,7 @@ impl Tree for Changes {
         Ok(())
     }
 
-    fn read(&self, file: NodeId, offset: u64, length: usize) -> io::Result<Bytes> {
+    fn read(&self, file: NodeId, offset: u64, length: usize) -> Result<Bytes> {
         if file == self.summary.0.id {
             return Ok(Bytes::of_text(&self.summary.1, offset, length));
         }

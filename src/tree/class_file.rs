@@ -1,21 +1,20 @@
 //! From an entry that is named as a class to its bytes and its model, within the limits.
 
-use std::io;
-
 use crate::classfile::{self, Class};
-use crate::source::{Content, File, is_lasting};
+use crate::error::Result;
+use crate::source::{Content, File};
 use crate::{limits, listing};
 
 /// Whether a file that is named as a class is one. One that is truncated or unreadable counts.
-pub fn is_class(file: &File) -> io::Result<bool> {
+pub fn is_class(file: &File) -> Result<bool> {
     match (!file.is_linked()).then(|| file.magic()) {
         Some(Ok(head)) => Ok(classfile::MAGIC.starts_with(&head)),
-        Some(Err(error)) if !is_lasting(&error) => Err(error),
+        Some(Err(error)) if !error.is_permanent() => Err(error),
         _ => Ok(true),
     }
 }
 
-pub fn read_class(file: &File) -> io::Result<Content> {
+pub fn read_class(file: &File) -> Result<Content> {
     file.read("a class", limits::CLASS_SIZE)
 }
 

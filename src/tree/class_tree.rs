@@ -1,7 +1,6 @@
 //! One root source, shown in one view.
 
 use std::collections::HashMap;
-use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -18,7 +17,8 @@ use super::piece_names::Collisions;
 use super::rows::{Role, Row, Shown};
 use super::sources::Sources;
 use super::{Each, Tree};
-use crate::source::{Item, Source, Store, stale};
+use crate::error::{Error, Result};
+use crate::source::{Item, Source, Store};
 
 /// So many rows are settled at a time, in parallel. Their classes should fit any sane cache.
 const ROWS_AT_ONCE: usize = 128;
@@ -38,7 +38,7 @@ impl ClassTree {
         modified: SystemTime,
         options: &Options,
         follows: bool,
-    ) -> io::Result<Self> {
+    ) -> Result<Self> {
         let sources = match &options.sources {
             SourcesOption::None => None,
             SourcesOption::Find => Some(Sources::new(store, None)?),
@@ -57,11 +57,7 @@ impl ClassTree {
         Decoder { directories: &self.directories, sources: self.sources.as_ref(), directory, row }
     }
 
-    pub(super) fn decoded(
-        &self,
-        directory: &Arc<Directory>,
-        row: &Row,
-    ) -> io::Result<Arc<Decoded>> {
+    pub(super) fn decoded(&self, directory: &Arc<Directory>, row: &Row) -> Result<Arc<Decoded>> {
         self.directories.store.cache.get_or_load(row.slot, || {
             let elsewhere = self.collisions.read().get(&row.slot).cloned().unwrap_or_default();
             self.decoder(directory, row).decode(&elsewhere)
@@ -75,7 +71,7 @@ impl ClassTree {
     }
 
     /// What is inside the directory of a node.
-    pub(super) fn inside(&self, node: NodeId) -> io::Result<Inside> {
+    pub(super) fn inside(&self, node: NodeId) -> Result<Inside> {
         if node == self.root() {
             return Ok(Inside::Rows(Arc::clone(&self.directories.root)));
         }
@@ -87,7 +83,7 @@ impl ClassTree {
             Shown::ClassDirectory if node.piece().is_none() => {
                 Ok(Inside::Class(self.decoded(&parent, &row)?, row))
             }
-            _ => Err(io::ErrorKind::NotADirectory.into()),
+            _ => Err(Error::NotADirectory),
         }
     }
 
@@ -96,7 +92,7 @@ impl ClassTree {
         directory: &Arc<Directory>,
         after: Option<NodeId>,
         each: Each,
-    ) -> io::Result<()> {
+    ) -> Result<()> {
         let rows = self.directories.rows(directory)?;
         let mut each = |name: &str, stat: &Stat| Some(stat.id) <= after || each(name, stat);
         for chunk in rows.starting_at(after.map_or(0, NodeId::slot)).chunks(ROWS_AT_ONCE) {
@@ -111,9 +107,7 @@ impl ClassTree {
                     Ok(true) => {}
                     Ok(false) => return Ok(()),
                     // What has taken its place has a later slot, and is listed then.
-                    Err(error)
-                        if directory.is_live
-                            && error.kind() == io::ErrorKind::StaleNetworkFileHandle => {}
+                    Err(error) if directory.is_live && matches!(error.cause(), Error::Stale) => {}
                     Err(error) => return Err(error),
                 }
             }
@@ -127,7 +121,7 @@ impl ClassTree {
         directory: &Arc<Directory>,
         row: &Row,
         wanted: impl Fn(&str, &Stat) -> bool,
-    ) -> io::Result<Option<Stat>> {
+    ) -> Result<Option<Stat>> {
         let mut found = None;
         self.expand(directory, row, &mut |name, stat| {
             found = wanted(name, stat).then_some(*stat);
@@ -147,7 +141,7 @@ impl Tree for ClassTree {
         self.directories.root.id()
     }
 
-    fn stat(&self, node: NodeId) -> io::Result<Stat> {
+    fn stat(&self, node: NodeId) -> Result<Stat> {
         if node == self.root() {
             let root = &self.directories.root;
             let modified = self.directories.changed(root).unwrap_or(self.modified);
@@ -164,10 +158,10 @@ impl Tree for ClassTree {
             }
             _ => self.find(&directory, &row, |_, stat| stat.id == node)?,
         };
-        stat.ok_or_else(stale)
+        stat.ok_or(Error::Stale)
     }
 
-    fn parent(&self, directory: NodeId) -> io::Result<NodeId> {
+    fn parent(&self, directory: NodeId) -> Result<NodeId> {
         if directory == self.root() {
             Ok(directory)
         } else {
@@ -175,14 +169,14 @@ impl Tree for ClassTree {
         }
     }
 
-    fn origin(&self, node: NodeId) -> io::Result<String> {
+    fn origin(&self, node: NodeId) -> Result<String> {
         if node == self.root() {
             return Ok(".".to_owned());
         }
         self.directories.row(node.slot()).map(|(directory, row)| directory.path_of(&row))
     }
 
-    fn lookup(&self, directory: NodeId, name: &str) -> io::Result<Option<Stat>> {
+    fn lookup(&self, directory: NodeId, name: &str) -> Result<Option<Stat>> {
         // Tools look for `.git` and `.ignore` in every directory, which is no reason to decode.
         if name.starts_with('.') && directory != self.root() {
             let (_, row) = self.directories.row(directory.slot())?;
@@ -202,7 +196,7 @@ impl Tree for ClassTree {
         }
     }
 
-    fn list(&self, directory: NodeId, after: Option<NodeId>, each: Each) -> io::Result<()> {
+    fn list(&self, directory: NodeId, after: Option<NodeId>, each: Each) -> Result<()> {
         match self.inside(directory)? {
             Inside::Rows(directory) => self.list_rows(&directory, after, each),
             Inside::Class(class, row) => {
@@ -214,17 +208,17 @@ impl Tree for ClassTree {
         }
     }
 
-    fn read(&self, file: NodeId, offset: u64, length: usize) -> io::Result<Bytes> {
+    fn read(&self, file: NodeId, offset: u64, length: usize) -> Result<Bytes> {
         let (directory, row) = self.directories.row(file.slot())?;
         match (file.piece(), &row.entry.item) {
             (Some(position), _) => {
                 let class = self.decoded(&directory, &row)?;
-                let whole = class.pieces.get(position).ok_or_else(stale)?.range.clone();
+                let whole = class.pieces.get(position).ok_or(Error::Stale)?.range.clone();
                 Ok(Bytes::shared(&class.bytes, part_of(whole, offset, length)))
             }
             (None, Item::File(file)) => file.read_at(offset, length).map(Bytes::from),
             (None, Item::Error(line)) => Ok(Bytes::of_text(line, offset, length)),
-            (None, Item::Directory(_)) => Err(io::ErrorKind::IsADirectory.into()),
+            (None, Item::Directory(_)) => Err(Error::invalid("it is a directory")),
         }
     }
 

@@ -1,7 +1,6 @@
 //! Finds what differs between two trees, in parallel, holding few classes at a time.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -15,7 +14,7 @@ use super::options::{SourcesOption, View};
 use super::rows::{Role, Row};
 use super::{CHUNK, Progress, Tree};
 use crate::classfile::MAGIC;
-use crate::source::is_lasting;
+use crate::error::{Error, Result};
 use crate::transform::lambdas::may_depend_on_enclosing_class;
 
 /// Something of the old side and something of the new.
@@ -48,7 +47,7 @@ struct Comparison<'a> {
     versions: Mutex<Versions>,
 }
 
-pub fn compare(sides: &Both<ClassTree>, progress: Progress) -> io::Result<Differences> {
+pub fn compare(sides: &Both<ClassTree>, progress: Progress) -> Result<Differences> {
     let comparison =
         Comparison { sides, progress, found: Mutex::default(), versions: Mutex::default() };
     comparison
@@ -79,7 +78,7 @@ impl Comparison<'_> {
         &self,
         path: &str,
         directories: Both<Option<Arc<Directory>>>,
-    ) -> io::Result<Both<bool>> {
+    ) -> Result<Both<bool>> {
         let mut groups: BTreeMap<String, Both<Vec<Arc<Row>>>> = BTreeMap::new();
         for (side, directory) in directories.iter().enumerate() {
             let Some(directory) = directory else { continue };
@@ -89,7 +88,7 @@ impl Comparison<'_> {
         }
         let kept = groups.par_iter().map(|(_, rows)| self.rows(path, &directories, rows));
         let mut all: Both<Entries> = Both::default();
-        for [old, new] in kept.collect::<io::Result<Vec<_>>>()? {
+        for [old, new] in kept.collect::<Result<Vec<_>>>()? {
             all[0].extend(old);
             all[1].extend(new);
         }
@@ -112,7 +111,7 @@ impl Comparison<'_> {
         path: &str,
         directories: &Both<Option<Arc<Directory>>>,
         rows: &Both<Vec<Arc<Row>>>,
-    ) -> io::Result<Both<Entries>> {
+    ) -> Result<Both<Entries>> {
         let classes = rows.each_ref().map(|rows| rows.iter().find(|row| row.role == Role::Class));
         let is_settled = classes.iter().any(Option::is_some) && self.are_equal_classes(classes);
         let mut shown: BTreeMap<String, Both<Option<Stat>>> = BTreeMap::new();
@@ -169,7 +168,7 @@ impl Comparison<'_> {
     }
 
     /// Returns for each side whether its node stays in the tree.
-    fn nodes(&self, path: &str, stats: Both<Option<Stat>>) -> io::Result<Both<bool>> {
+    fn nodes(&self, path: &str, stats: Both<Option<Stat>>) -> Result<Both<bool>> {
         let inside = |side: usize| stats[side].map(|it| self.sides[side].inside(it.id)).transpose();
         match stats.map(|stat| stat.map(|it| it.kind)) {
             [Some(Kind::Class), Some(Kind::Class)] => {
@@ -202,25 +201,25 @@ impl Comparison<'_> {
     }
 
     /// A file that cannot be read may differ, so it is kept.
-    fn files_differ(&self, files: Both<Stat>) -> io::Result<bool> {
+    fn files_differ(&self, files: Both<Stat>) -> Result<bool> {
         if files[0].size != files[1].size {
             return Ok(true);
         }
         for offset in (0..files[0].size).step_by(CHUNK) {
             match [0, 1].map(|side| self.sides[side].read(files[side].id, offset, CHUNK)) {
                 [Ok(old), Ok(new)] if *old == *new => {}
-                [Err(error), _] | [_, Err(error)] if !is_lasting(&error) => return Err(error),
+                [Err(error), _] | [_, Err(error)] if !error.is_permanent() => return Err(error),
                 _ => return Ok(true),
             }
         }
         Ok(false)
     }
 
-    fn classes(&self, path: &str, ids: Both<Option<NodeId>>) -> io::Result<Both<bool>> {
+    fn classes(&self, path: &str, ids: Both<Option<NodeId>>) -> Result<Both<bool>> {
         let decode =
             |side: usize| match ids[side].map(|id| self.sides[side].inside(id)).transpose()? {
                 Some(Inside::Class(class, row)) => Ok((class, row)),
-                _ => Err(io::Error::from(io::ErrorKind::NotADirectory)),
+                _ => Err(Error::NotADirectory),
             };
         let mut classes = [decode(0)?, decode(1)?];
         if classes[0].0.collisions != classes[1].0.collisions {

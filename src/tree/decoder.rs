@@ -1,6 +1,5 @@
 //! From the bytes of one class to the files that a view shows for it.
 
-use std::io;
 use std::sync::Arc;
 
 use super::class_file::{decode_bounded, is_class, read_class};
@@ -12,10 +11,11 @@ use super::options::View;
 use super::piece_names::{self, Collisions, Plain};
 use super::rows::Row;
 use super::sources::Sources;
+use crate::classfile::Class;
 use crate::classfile::attribute::{Body, Undecoded};
-use crate::classfile::{self, Class};
+use crate::error::{Error, Result};
 use crate::listing::{self, Part, SourceLines, Style, api};
-use crate::source::{Content, File, invalid, is_lasting, names};
+use crate::source::{Content, File, names};
 use crate::transform::{self, lambdas::Renames};
 
 /// One class in its place.
@@ -50,17 +50,17 @@ impl Made {
 }
 
 impl Decoder<'_> {
-    pub fn file(&self) -> io::Result<&File> {
-        self.row.file().ok_or_else(|| invalid("it is no file"))
+    pub fn file(&self) -> Result<&File> {
+        self.row.file().ok_or_else(|| Error::invalid("it is no file"))
     }
 
     /// Never fails for a fault in the class: that gives a `.error` file.
-    pub fn decode(&self, elsewhere: &Collisions) -> io::Result<Decoded> {
+    pub fn decode(&self, elsewhere: &Collisions) -> Result<Decoded> {
         // Listings take about five times the bytes. What is not touched costs nothing.
         let mut out = Vec::with_capacity((8 * self.file()?.size()).min(1 << 20) as usize);
         let mut made = match read_class(self.file()?) {
             Ok(content) => self.make_or_keep(content, elsewhere, &mut out)?,
-            Err(cause) if is_lasting(&cause) => {
+            Err(cause) if cause.is_permanent() => {
                 Made { caveat: Some(cause.to_string()), ..Made::default() }
             }
             Err(error) => return Err(error),
@@ -76,13 +76,13 @@ impl Decoder<'_> {
     }
 
     /// Appends the whole listing, if the view has one for this class. Returns what `.error` says.
-    pub fn list_whole(&self, out: &mut Vec<u8>) -> io::Result<Option<String>> {
+    pub fn list_whole(&self, out: &mut Vec<u8>) -> Result<Option<String>> {
         let listed = read_class(self.file()?).and_then(|Content { bytes, doubt }| {
             let made = self.model(&bytes).and_then(|class| self.list(&class, None, out))?;
             Ok(doubt.or(made.caveat))
         });
         let cause = match listed {
-            Err(cause) if !is_lasting(&cause) => return Err(cause),
+            Err(cause) if !cause.is_permanent() => return Err(cause),
             Err(cause) => is_class(self.file()?)?.then(|| cause.to_string()),
             Ok(caveat) => caveat,
         };
@@ -109,11 +109,11 @@ impl Decoder<'_> {
         content: Content,
         elsewhere: &Collisions,
         out: &mut Vec<u8>,
-    ) -> io::Result<Made> {
+    ) -> Result<Made> {
         let mut made =
             match self.model(&content.bytes).and_then(|class| self.make(&class, elsewhere, out)) {
                 Ok(made) => made,
-                Err(cause) if is_lasting(&cause) => {
+                Err(cause) if cause.is_permanent() => {
                     let mut made = Made { caveat: Some(cause.to_string()), ..Made::default() };
                     made.add(self.name(".class"), Kind::File, out, |out| out.extend(content.bytes));
                     made
@@ -127,11 +127,10 @@ impl Decoder<'_> {
         Ok(made)
     }
 
-    fn model(&self, bytes: &[u8]) -> io::Result<Class> {
+    fn model(&self, bytes: &[u8]) -> Result<Class> {
         let options = &self.directories.options;
         let is_sorted = matches!(options.view, View::Diff | View::Api);
-        let mut class =
-            if is_sorted { decode_bounded(bytes) } else { Class::decode(bytes) }.map_err(fault)?;
+        let mut class = if is_sorted { decode_bounded(bytes) } else { Class::decode(bytes) }?;
         match options.view {
             View::Full | View::Classes => transform::strip(&mut class, options.strip),
             View::Diff => {
@@ -149,7 +148,7 @@ impl Decoder<'_> {
         Surroundings::new(self.directories, self.directory, class.name())
     }
 
-    fn make(&self, class: &Class, elsewhere: &Collisions, out: &mut Vec<u8>) -> io::Result<Made> {
+    fn make(&self, class: &Class, elsewhere: &Collisions, out: &mut Vec<u8>) -> Result<Made> {
         let options = &self.directories.options;
         let apart = options.has_class_directories().then_some(elsewhere);
         let mut made = match options.view {
@@ -165,19 +164,14 @@ impl Decoder<'_> {
     }
 
     /// The text in one piece, or with `apart` in a piece for each part.
-    fn list(
-        &self,
-        class: &Class,
-        apart: Option<&Collisions>,
-        out: &mut Vec<u8>,
-    ) -> io::Result<Made> {
+    fn list(&self, class: &Class, apart: Option<&Collisions>, out: &mut Vec<u8>) -> Result<Made> {
         let options = &self.directories.options;
         let mut made =
             Made { caveat: class.refusal.as_ref().map(ToString::to_string), ..Made::default() };
         if options.view == View::Api {
             let around = self.surroundings(class);
             if api::is_shown(class, &around) {
-                let text = api::render(class, &around).map_err(fault)?;
+                let text = api::render(class, &around)?;
                 made.add(self.name(".api"), Kind::File, out, |out| out.extend(text));
             }
             return Ok(made);
@@ -198,7 +192,7 @@ impl Decoder<'_> {
             source: source.as_ref().map(|(_, lines)| lines),
         };
         let start = out.len();
-        let listing = listing::render(class, style, out).map_err(fault)?;
+        let listing = listing::render(class, style, out)?;
         made.caveat = made.caveat.or(listing.refusal.map(|it| it.to_string()));
         let mut add = |name, range| made.pieces.push(Piece { name, range, kind: Kind::File });
         let Some(elsewhere) = apart else {
@@ -232,10 +226,6 @@ impl Decoder<'_> {
         }
         Ok(made)
     }
-}
-
-fn fault(error: classfile::Error) -> io::Error {
-    io::Error::new(io::ErrorKind::InvalidData, error)
 }
 
 fn has_malformed_part(class: &Class) -> bool {

@@ -1,7 +1,6 @@
 //! The table of directories: which slots are whose, and keeping live directories up to date.
 
 use std::collections::{BTreeMap, HashMap};
-use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
@@ -13,8 +12,9 @@ use super::node::{NodeId, take_slots};
 use super::options::Options;
 use super::rows::{Role, Row, Rows};
 use crate::cache::Cache;
+use crate::error::{Error, Result};
 use crate::limits;
-use crate::source::{Item, Source, Store, nested_archive, stale};
+use crate::source::{Item, Source, Store, nested_archive};
 
 /// A live source is listed again on the first access after this long. With the second for which
 /// the kernel trusts an answer, a change shows within two.
@@ -139,7 +139,7 @@ impl Directories {
     }
 
     /// The directory or archive in `row`, whether or not the view shows it.
-    pub fn open(&self, parent: &Arc<Directory>, row: &Row) -> io::Result<Option<Arc<Directory>>> {
+    pub fn open(&self, parent: &Arc<Directory>, row: &Row) -> Result<Option<Arc<Directory>>> {
         if let Some(entered) = self.entered(row.slot) {
             return Ok(Some(entered));
         }
@@ -168,18 +168,18 @@ impl Directories {
     }
 
     /// The row of a slot, with its directory.
-    pub fn row(&self, slot: u64) -> io::Result<(Arc<Directory>, Arc<Row>)> {
-        let directory = self.holder(slot).ok_or_else(stale)?;
+    pub fn row(&self, slot: u64) -> Result<(Arc<Directory>, Arc<Row>)> {
+        let directory = self.holder(slot).ok_or(Error::Stale)?;
         let row = self
             .rows(&directory)?
             .starting_at(slot)
             .first()
             .filter(|row| row.slot == slot)
             .cloned();
-        Ok((directory, row.ok_or_else(stale)?))
+        Ok((directory, row.ok_or(Error::Stale)?))
     }
 
-    pub fn rows(&self, directory: &Arc<Directory>) -> io::Result<Arc<Rows>> {
+    pub fn rows(&self, directory: &Arc<Directory>) -> Result<Arc<Rows>> {
         if directory.source.is_live() {
             return self.scanned_rows(directory, false);
         }
@@ -199,7 +199,7 @@ impl Directories {
         directory.state.lock().changed
     }
 
-    fn scanned_rows(&self, directory: &Arc<Directory>, now: bool) -> io::Result<Arc<Rows>> {
+    fn scanned_rows(&self, directory: &Arc<Directory>, now: bool) -> Result<Arc<Rows>> {
         let state = &mut *directory.state.lock();
         let stale_reads = self.store.stale_reads();
         let is_current = |scan: &Scan| {
@@ -222,7 +222,7 @@ impl Directories {
         directory: &Arc<Directory>,
         state: &mut State,
         listed: Vec<Row>,
-    ) -> io::Result<Arc<Rows>> {
+    ) -> Result<Arc<Rows>> {
         fn identity(row: &Row) -> (&str, Role, u64) {
             (&row.name, row.role, row.entry.item.version())
         }
@@ -262,10 +262,10 @@ impl Directories {
         Ok(Arc::new(rows))
     }
 
-    fn add_run(&self, directory: &Arc<Directory>, count: usize) -> io::Result<Range<u64>> {
+    fn add_run(&self, directory: &Arc<Directory>, count: usize) -> Result<Range<u64>> {
         let (mut table, run) = (self.table.write(), take_slots(count));
         if !table.directories.contains_key(&directory.slot) {
-            return Err(stale());
+            return Err(Error::Stale);
         }
         if count > 0 {
             table.runs.insert(run.start, (run.end, Arc::clone(directory)));

@@ -1,13 +1,13 @@
 //! What the module at the root of a package tree exports.
 
 use std::collections::HashSet;
-use std::io;
 use std::sync::Arc;
 
 use super::class_file::model_of;
 use crate::cache::Weigh;
 use crate::classfile::attribute::Attributes;
 use crate::classfile::{Class, mutf8};
+use crate::error::Result;
 use crate::source::{Entry, Item, Source};
 
 /// The packages below one root that everyone may use.
@@ -25,7 +25,7 @@ impl Weigh for Exports {
 
 impl Exports {
     /// A merged root shows one `module-info`, but each of its layers has its own say.
-    pub fn of(root: &Arc<dyn Source>) -> io::Result<Self> {
+    pub fn of(root: &Arc<dyn Source>) -> Result<Self> {
         let (mut exports, mut pending, mut open) =
             (Self::default(), vec![Arc::clone(root)], Vec::new());
         while let Some(source) = pending.pop() {

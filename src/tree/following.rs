@@ -1,6 +1,5 @@
 //! Follows sources for a tree whose files depend on each other: any change builds all of it anew.
 
-use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Instant, SystemTime};
@@ -10,9 +9,10 @@ use parking_lot::Mutex;
 use super::directories::RESCAN_AFTER;
 use super::node::{Bytes, Kind, NodeId, Stat, take_slots};
 use super::{ClassTree, Each, Options, Tree};
+use crate::error::Result;
 use crate::source::{Entry, Store, fixed};
 
-type Build = Box<dyn Fn(&Arc<Store>) -> io::Result<Arc<dyn Tree>> + Send + Sync>;
+type Build = Box<dyn Fn(&Arc<Store>) -> Result<Arc<dyn Tree>> + Send + Sync>;
 
 pub struct Following {
     root: NodeId,
@@ -32,7 +32,7 @@ struct State {
 
 impl Following {
     /// `tree` was built from `store`, which must remember what it has seen.
-    pub fn new(tree: Arc<dyn Tree>, store: Arc<Store>, build: Build) -> io::Result<Self> {
+    pub fn new(tree: Arc<dyn Tree>, store: Arc<Store>, build: Build) -> Result<Self> {
         let modified = tree.stat(tree.root())?.modified;
         let state = State {
             tree,
@@ -89,7 +89,7 @@ impl Tree for Following {
         self.root
     }
 
-    fn stat(&self, node: NodeId) -> io::Result<Stat> {
+    fn stat(&self, node: NodeId) -> Result<Stat> {
         let (tree, inner) = self.at(node);
         if node != self.root {
             return tree.stat(inner);
@@ -97,27 +97,27 @@ impl Tree for Following {
         Ok(self.as_entry_of(node, Stat::new(node, Kind::Directory, 0, self.state.lock().modified)))
     }
 
-    fn parent(&self, directory: NodeId) -> io::Result<NodeId> {
+    fn parent(&self, directory: NodeId) -> Result<NodeId> {
         let (tree, inner) = self.at(directory);
         tree.parent(inner).map(|parent| if parent == tree.root() { self.root } else { parent })
     }
 
-    fn origin(&self, node: NodeId) -> io::Result<String> {
+    fn origin(&self, node: NodeId) -> Result<String> {
         let (tree, inner) = self.at(node);
         tree.origin(inner)
     }
 
-    fn lookup(&self, directory: NodeId, name: &str) -> io::Result<Option<Stat>> {
+    fn lookup(&self, directory: NodeId, name: &str) -> Result<Option<Stat>> {
         let (tree, inner) = self.at(directory);
         Ok(tree.lookup(inner, name)?.map(|stat| self.as_entry_of(directory, stat)))
     }
 
-    fn list(&self, directory: NodeId, after: Option<NodeId>, each: Each) -> io::Result<()> {
+    fn list(&self, directory: NodeId, after: Option<NodeId>, each: Each) -> Result<()> {
         let (tree, inner) = self.at(directory);
         tree.list(inner, after, &mut |name, stat| each(name, &self.as_entry_of(directory, *stat)))
     }
 
-    fn read(&self, file: NodeId, offset: u64, length: usize) -> io::Result<Bytes> {
+    fn read(&self, file: NodeId, offset: u64, length: usize) -> Result<Bytes> {
         self.at(file).0.read(file, offset, length)
     }
 

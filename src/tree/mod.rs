@@ -21,13 +21,12 @@ mod shown;
 mod sources;
 mod walk;
 
-use std::io;
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::cache::Cache;
+use crate::error::Result;
 use crate::source::{self, Settings, Store, Watch};
 pub use class_tree::ClassTree;
 use following::Following;
@@ -35,25 +34,25 @@ pub use node::{Bytes, Kind, NodeId, Stat};
 pub use options::{Options, SourcesOption, View};
 pub use walk::{Class, Target};
 
-/// A node whose source changed fails as `StaleNetworkFileHandle`; its number is never used again.
+/// A node whose source changed fails as `Error::Stale`; its number is never used again.
 pub trait Tree: Send + Sync {
     fn root(&self) -> NodeId;
 
-    fn stat(&self, node: NodeId) -> io::Result<Stat>;
+    fn stat(&self, node: NodeId) -> Result<Stat>;
 
     /// The root is its own parent.
-    fn parent(&self, directory: NodeId) -> io::Result<NodeId>;
+    fn parent(&self, directory: NodeId) -> Result<NodeId>;
 
     /// The path of the entry that a node comes from, for the log.
-    fn origin(&self, node: NodeId) -> io::Result<String>;
+    fn origin(&self, node: NodeId) -> Result<String>;
 
-    fn lookup(&self, directory: NodeId, name: &str) -> io::Result<Option<Stat>>;
+    fn lookup(&self, directory: NodeId, name: &str) -> Result<Option<Stat>>;
 
     /// Hands over the entries that follow `after`, for as long as `each` returns `true`.
-    fn list(&self, directory: NodeId, after: Option<NodeId>, each: Each) -> io::Result<()>;
+    fn list(&self, directory: NodeId, after: Option<NodeId>, each: Each) -> Result<()>;
 
     /// Up to `length` bytes; fewer only at the end of the file.
-    fn read(&self, file: NodeId, offset: u64, length: usize) -> io::Result<Bytes>;
+    fn read(&self, file: NodeId, offset: u64, length: usize) -> Result<Bytes>;
 
     /// Says that the class of this node will not be read again soon.
     fn release(&self, node: NodeId);
@@ -87,7 +86,7 @@ pub fn open(
     options: &Options,
     setting: Setting,
     progress: Progress,
-) -> io::Result<Arc<dyn Tree>> {
+) -> Result<Arc<dyn Tree>> {
     let cache = Arc::new(Cache::new(options.cache_size, 1));
     let follows = setting.follow.is_some();
     // Where a file's text depends on other files, any change starts the whole tree anew.
@@ -100,34 +99,26 @@ pub fn open(
         watch: setting.follow,
     };
     let options = options.clone();
-    let build = move |store: &Arc<Store>,
-                      paths: &[PathBuf],
-                      progress: Progress|
-          -> io::Result<Arc<dyn Tree>> {
-        if options.changes {
-            return Ok(Arc::new(changes::Changes::open(store, paths, &options, progress)?));
-        }
-        let (root, modified) = source::open_all(store, paths, options.merge)?;
-        Ok(Arc::new(ClassTree::new(store, root, modified, &options, follows && !is_derived)?))
-    };
+    let build =
+        move |store: &Arc<Store>, paths: &[PathBuf], progress: Progress| -> Result<Arc<dyn Tree>> {
+            if options.changes {
+                return Ok(Arc::new(changes::Changes::open(store, paths, &options, progress)?));
+            }
+            let (root, modified) = source::open_all(store, paths, options.merge)?;
+            Ok(Arc::new(ClassTree::new(store, root, modified, &options, follows && !is_derived)?))
+        };
     let store = Store::new(settings, cache);
     let tree = build(&store, paths, progress)?;
     if !(follows && is_derived) {
         return Ok(tree);
     }
     // The working directory may be another by the time of the next build.
-    let paths = paths.iter().map(std::path::absolute).collect::<io::Result<Vec<_>>>()?;
+    let paths = paths.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>()?;
     Ok(Arc::new(Following::new(tree, store, Box::new(move |store| build(store, &paths, &|| ())))?))
 }
 
-/// A panic ends one piece of work, not its thread. The panic hook has logged it.
-pub fn guarded<T>(work: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
-    catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|_| Err(io::Error::other("an internal error")))
-}
-
 /// A whole file, part by part.
-pub fn parts(tree: &dyn Tree, file: &Stat) -> impl Iterator<Item = io::Result<Bytes>> {
+pub fn parts(tree: &dyn Tree, file: &Stat) -> impl Iterator<Item = Result<Bytes>> {
     // An empty file is read too: it may be unreadable.
     (0..file.size.max(1)).step_by(CHUNK).map(move |offset| tree.read(file.id, offset, CHUNK))
 }

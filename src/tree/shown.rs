@@ -1,6 +1,5 @@
 //! What each row shows in a view: nothing, a file, a directory, or a class's files.
 
-use std::io;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -12,16 +11,13 @@ use super::node::{Kind, NodeId, Stat};
 use super::options::View;
 use super::rows::{Role, Row, Shown};
 use super::{ClassTree, Each};
+use crate::error::Result;
 use crate::listing::api;
 use crate::source::{File, Item, Source, is_archive_name, nested_archive};
 
 impl ClassTree {
     /// What a row shows, which its content decides.
-    pub(super) fn shown<'a>(
-        &self,
-        directory: &Arc<Directory>,
-        row: &'a Row,
-    ) -> io::Result<&'a Shown> {
+    pub(super) fn shown<'a>(&self, directory: &Arc<Directory>, row: &'a Row) -> Result<&'a Shown> {
         if let Some(shown) = row.shown.get() {
             return Ok(shown);
         }
@@ -55,7 +51,7 @@ impl ClassTree {
         parent: &Arc<Directory>,
         row: &Row,
         source: Arc<dyn Source>,
-    ) -> io::Result<Shown> {
+    ) -> Result<Shown> {
         if self.directories.options.view == View::Api
             && !self.has_api(&self.directories.enter(parent, row, &source))?
         {
@@ -64,7 +60,7 @@ impl ClassTree {
         Ok(Shown::Directory(source))
     }
 
-    fn has_api(&self, directory: &Arc<Directory>) -> io::Result<bool> {
+    fn has_api(&self, directory: &Arc<Directory>) -> Result<bool> {
         let shows = |row: &Arc<Row>| match row.role {
             Role::Class if self.is_hidden_from_api(directory, row) => Ok(false),
             _ => self.shown(directory, row).map(|shown| !matches!(shown, Shown::Hidden)),
@@ -84,12 +80,7 @@ impl ClassTree {
         outline.class.as_ref().is_some_and(|class| !api::is_shown(class, &around(class.name())))
     }
 
-    fn shown_as_class(
-        &self,
-        directory: &Arc<Directory>,
-        row: &Row,
-        file: &File,
-    ) -> io::Result<Shown> {
+    fn shown_as_class(&self, directory: &Arc<Directory>, row: &Row, file: &File) -> Result<Shown> {
         let if_class = |shown| Ok(if is_class(file)? { shown } else { Shown::File });
         if self.directories.options.has_class_directories() {
             return if_class(Shown::ClassDirectory);
@@ -109,12 +100,7 @@ impl ClassTree {
     }
 
     /// Hands over what `row` puts in its directory. Returns whether `each` wants more.
-    pub(super) fn expand(
-        &self,
-        directory: &Arc<Directory>,
-        row: &Row,
-        each: Each,
-    ) -> io::Result<bool> {
+    pub(super) fn expand(&self, directory: &Arc<Directory>, row: &Row, each: Each) -> Result<bool> {
         let id = NodeId::of_slot(row.slot);
         let stat = |id, kind, size| Stat {
             may_change: directory.is_live,
@@ -147,7 +133,7 @@ impl ClassTree {
 }
 
 /// Whether a file is an archive whose directory shows all that is in it.
-fn opens_beside(file: &File, name: &str) -> io::Result<bool> {
+fn opens_beside(file: &File, name: &str) -> Result<bool> {
     let source = if is_archive_name(name) { nested_archive(file, name)? } else { None };
     let entries = source.map(|source| source.list()).transpose()?;
     Ok(entries.is_some_and(|it| !it.iter().any(|entry| matches!(entry.item, Item::Error(_)))))

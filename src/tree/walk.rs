@@ -1,18 +1,18 @@
 //! What `cat` asks of a tree: a path or class name resolved, and the classes below it in order.
 
-use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::Tree;
 use super::class_file::is_class;
 use super::class_tree::{ClassTree, Inside};
 use super::directories::Directory;
 use super::node::{Kind, NodeId, Stat};
 use super::options::{Options, View};
 use super::rows::{Role, Row, Shown};
-use super::{Tree, guarded};
 use crate::cache::Cache;
-use crate::source::{self, Item, Settings, Store, about, invalid};
+use crate::error::{Context, Error, Result, catch_panic};
+use crate::source::{self, Item, Settings, Store};
 
 /// Where a web application or a Spring Boot jar keeps its own classes.
 const CLASS_FOLDERS: [&str; 2] = ["BOOT-INF/classes", "WEB-INF/classes"];
@@ -38,7 +38,7 @@ impl Class {
 
 impl ClassTree {
     /// A tree that does not follow its source.
-    pub fn open(path: PathBuf, options: &Options) -> io::Result<Self> {
+    pub fn open(path: PathBuf, options: &Options) -> Result<Self> {
         let settings = Settings { release: options.release, ..Settings::default() };
         let store = Store::new(settings, Arc::new(Cache::new(options.cache_size, 1)));
         let (root, modified) = source::open_all(&store, &[path], options.merge)?;
@@ -46,20 +46,19 @@ impl ClassTree {
     }
 
     /// Appends a class's whole listing. Returns the line of its `.error` file, if it has one.
-    pub fn list_whole(&self, class: &Class, out: &mut Vec<u8>) -> io::Result<Option<String>> {
+    pub fn list_whole(&self, class: &Class, out: &mut Vec<u8>) -> Result<Option<String>> {
         let decoder = self.decoder(&class.directory, &class.row);
-        guarded(|| decoder.list_whole(out))
-            .map_err(|error| about(class.directory.path_of(&class.row), error))
+        catch_panic(|| decoder.list_whole(out)).context(class.directory.path_of(&class.row))
     }
 
     /// A path in the tree; or a class or package, dotted or not, in any module or class folder.
-    pub fn resolve(&self, path: &str) -> io::Result<Option<Target>> {
+    pub fn resolve(&self, path: &str) -> Result<Option<Target>> {
         let steps: Vec<_> = path.split('/').filter(|step| !matches!(*step, "" | ".")).collect();
         let dotted: Vec<_> = path.split(['.', '/']).collect();
         let root = &self.directories.root;
         let below = |root: &Arc<Directory>| match self.by_path(root.id(), &steps)? {
             None => Ok(self.by_name(root, &dotted)),
-            found => Ok::<_, io::Error>(found),
+            found => Ok::<_, Error>(found),
         };
         let mut found = below(root)?;
         if found.is_none() {
@@ -68,7 +67,7 @@ impl ClassTree {
         }
         if let Some(Target::Class(Class { directory, row })) = &found {
             if !row.file().map_or(Ok(false), is_class)? {
-                return Err(invalid(format!(
+                return Err(Error::invalid(format!(
                     "{} does not start as a class file does",
                     directory.path_of(row)
                 )));
@@ -76,7 +75,7 @@ impl ClassTree {
             if self.directories.options.view == View::Api
                 && matches!(self.shown(directory, row)?, Shown::Hidden)
             {
-                return Err(invalid(
+                return Err(Error::invalid(
                     "outsiders cannot name this class, so the api view leaves it out",
                 ));
             }
@@ -84,7 +83,7 @@ impl ClassTree {
         Ok(found)
     }
 
-    fn class_roots(&self) -> io::Result<Vec<Arc<Directory>>> {
+    fn class_roots(&self) -> Result<Vec<Arc<Directory>>> {
         let (directories, root) = (&self.directories, &self.directories.root);
         let folder = |path: &str| {
             path.split('/').try_fold(Arc::clone(root), |it, step| directories.child(&it, step))
@@ -103,7 +102,7 @@ impl ClassTree {
         Ok(CLASS_FOLDERS.into_iter().filter_map(folder).chain(modules).collect())
     }
 
-    fn by_path(&self, directory: NodeId, steps: &[&str]) -> io::Result<Option<Target>> {
+    fn by_path(&self, directory: NodeId, steps: &[&str]) -> Result<Option<Target>> {
         let Some((step, rest)) = steps.split_first() else {
             return Ok(Some(Target::Directory(directory)));
         };
@@ -131,11 +130,10 @@ impl ClassTree {
     }
 
     /// Every class below a directory, in path order, with an error for what cannot be opened.
-    pub fn classes_below(&self, top: NodeId) -> impl Iterator<Item = io::Result<Class>> + Send {
+    pub fn classes_below(&self, top: NodeId) -> impl Iterator<Item = Result<Class>> + Send {
         let mut pending: Vec<Class> = Vec::new();
         let enter = move |directory: Arc<Directory>, pending: &mut Vec<Class>| {
-            let rows =
-                self.directories.rows(&directory).map_err(|error| about(&directory.path, error))?;
+            let rows = self.directories.rows(&directory).context(&directory.path)?;
             let rows = rows
                 .all
                 .iter()
@@ -154,11 +152,11 @@ impl ClassTree {
                 let entered = match (&next.row.entry.item, next.row.role) {
                     (_, Role::Class) => return Some(Ok(next)),
                     (Item::Error(line), _) => {
-                        Err(invalid([&next.directory.path, line.trim_end()].concat()))
+                        Err(Error::invalid([&next.directory.path, line.trim_end()].concat()))
                     }
                     _ => match self.directories.open(&next.directory, &next.row) {
                         Ok(below) => below.map_or(Ok(()), |below| enter(below, &mut pending)),
-                        Err(error) => Err(about(next.directory.path_of(&next.row), error)),
+                        Err(error) => Err(error.with_context(next.directory.path_of(&next.row))),
                     },
                 };
                 if let Err(error) = entered {

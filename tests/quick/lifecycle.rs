@@ -1,8 +1,8 @@
 //! Mounting and unmounting: what ends a server, and what is left.
 
-use std::io;
 use std::sync::Arc;
 
+use jarfs::error::Result;
 use jarfs::fuse::{MountOptions, Server};
 use jarfs::tree::{self, Bytes, Each, NodeId, Stat, Tree};
 
@@ -120,7 +120,7 @@ fn a_bad_mountpoint_or_source_is_refused_with_the_remedy() {
 struct Faulty(Arc<dyn Tree>);
 
 impl Tree for Faulty {
-    fn read(&self, file: NodeId, offset: u64, length: usize) -> io::Result<Bytes> {
+    fn read(&self, file: NodeId, offset: u64, length: usize) -> Result<Bytes> {
         assert!(file.piece().is_none(), "a planted fault");
         self.0.read(file, offset, length)
     }
@@ -128,19 +128,19 @@ impl Tree for Faulty {
     fn root(&self) -> NodeId {
         self.0.root()
     }
-    fn stat(&self, node: NodeId) -> io::Result<Stat> {
+    fn stat(&self, node: NodeId) -> Result<Stat> {
         self.0.stat(node)
     }
-    fn parent(&self, directory: NodeId) -> io::Result<NodeId> {
+    fn parent(&self, directory: NodeId) -> Result<NodeId> {
         self.0.parent(directory)
     }
-    fn origin(&self, node: NodeId) -> io::Result<String> {
+    fn origin(&self, node: NodeId) -> Result<String> {
         self.0.origin(node)
     }
-    fn lookup(&self, directory: NodeId, name: &str) -> io::Result<Option<Stat>> {
+    fn lookup(&self, directory: NodeId, name: &str) -> Result<Option<Stat>> {
         self.0.lookup(directory, name)
     }
-    fn list(&self, directory: NodeId, after: Option<NodeId>, each: Each) -> io::Result<()> {
+    fn list(&self, directory: NodeId, after: Option<NodeId>, each: Each) -> Result<()> {
         self.0.list(directory, after, each)
     }
     fn release(&self, _: NodeId) {}

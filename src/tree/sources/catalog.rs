@@ -1,15 +1,15 @@
 //! The files of one sources jar or directory, and which of them a class was compiled from.
 
 use std::collections::HashMap;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::cache::Weigh;
 use crate::classfile::attribute::Attributes;
 use crate::classfile::{Class, mutf8};
+use crate::error::Result;
 use crate::limits;
-use crate::source::{File, Item, Source, is_lasting, names};
+use crate::source::{File, Item, Source, names};
 
 /// The extensions of the tree's own files, which no source file may clash with.
 const RESERVED: [&str; 7] = [".class", ".method", ".attr", ".header", ".fields", ".pool", ".error"];
@@ -27,7 +27,7 @@ impl Weigh for Catalog {
 }
 
 impl Catalog {
-    pub fn read(path: &Path, root: Arc<dyn Source>) -> io::Result<Self> {
+    pub fn read(path: &Path, root: Arc<dyn Source>) -> Result<Self> {
         let mut catalog = Self { path: path.to_owned(), files: HashMap::new() };
         let mut pending = vec![(Arc::<str>::from(""), root)];
         while let Some((directory, source)) = pending.pop() {
@@ -58,7 +58,7 @@ impl Catalog {
         file: &File,
         class: &Class,
         directory: &str,
-    ) -> io::Result<Option<(String, Vec<u8>)>> {
+    ) -> Result<Option<(String, Vec<u8>)>> {
         let Some(&name) = class.attributes.source_file() else { return Ok(None) };
         let name = mutf8::to_string_lossy(class.pool.utf8(name));
         let name = name.rsplit(['/', '\\']).next().unwrap_or_default();
@@ -88,7 +88,7 @@ impl Catalog {
                 .read("a source file", limits::CLASS_SIZE)
                 .and_then(|it| it.certain())
             {
-                Err(cause) if is_lasting(&cause) => {
+                Err(cause) if cause.is_permanent() => {
                     log::warn!("{}: {directory}{name}: {cause}", self.path.display());
                     continue;
                 }

@@ -3,7 +3,6 @@
 mod catalog;
 
 use std::collections::{HashMap, HashSet};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,6 +11,7 @@ use parking_lot::Mutex;
 use super::class_file::read_class;
 use crate::cache::Cache;
 use crate::classfile::Class;
+use crate::error::Result;
 use crate::limits;
 use crate::source::{File, Item, Location, Source, Store, jdk_home_around, version_of};
 use catalog::Catalog;
@@ -30,7 +30,7 @@ pub struct Sources {
 
 impl Sources {
     /// Fails if `given` cannot be opened.
-    pub fn new(store: &Arc<Store>, given: Option<&Path>) -> io::Result<Self> {
+    pub fn new(store: &Arc<Store>, given: Option<&Path>) -> Result<Self> {
         let given = given
             .map(|path| Catalog::read(path, Location::open(store, path, false)?))
             .transpose()?;
@@ -49,11 +49,11 @@ impl Sources {
         file: &File,
         class: &Class,
         directory: &str,
-    ) -> io::Result<Option<(String, Vec<u8>)>> {
+    ) -> Result<Option<(String, Vec<u8>)>> {
         self.catalog(file)?.map_or(Ok(None), |it| it.source_of(file, class, directory))
     }
 
-    fn catalog(&self, file: &File) -> io::Result<Option<Arc<Catalog>>> {
+    fn catalog(&self, file: &File) -> Result<Option<Arc<Catalog>>> {
         let (None, Some(archive)) = (&self.given, file.archive_paths()) else {
             return Ok(self.given.clone());
         };
@@ -114,7 +114,7 @@ impl Sources {
     }
 
     /// Tries the first classes of `root` now, so that the command itself can say what is missing.
-    pub fn probe(&self, root: &Arc<dyn Source>) -> io::Result<()> {
+    pub fn probe(&self, root: &Arc<dyn Source>) -> Result<()> {
         let (mut pending, mut tried) = (vec![(String::new(), Arc::clone(root))], Vec::new());
         // A folder of thousands of jars is not worth a search for loose classes.
         for _ in 0..PROBED_CLASSES {
