@@ -3,21 +3,21 @@
 use std::sync::Arc;
 
 use super::blob::Blob;
-use super::index::{Child, Index};
-use super::zip_end::find_directory;
-use super::zip_format::LOCAL_HEADER;
-use super::{Entry, File, Item, Source, image, jar, names, version_of};
+use super::file::{Packing, Record};
+use super::index::{ArchiveIndex, Child, IndexedFile};
+use super::zip::{LOCAL_HEADER, find_directory};
+use super::{Container, Entry, File, Item, image, jar, names, version_of};
 use crate::error::{Error, Result};
 
 struct Archive {
     blob: Arc<Blob>,
     name: String,
     /// An archive that the user named keeps its index; any other has it in a cache.
-    pinned: Option<Arc<Index>>,
+    pinned: Option<Arc<ArchiveIndex>>,
 }
 
 /// One directory of an archive.
-struct Folder {
+struct ArchiveDirectory {
     archive: Arc<Archive>,
     prefix: String,
 }
@@ -29,13 +29,13 @@ struct Nested {
 }
 
 /// Reads an archive's directory now, and keeps it.
-pub(super) fn open(blob: Arc<Blob>, name: &str) -> Result<Arc<dyn Source>> {
+pub(super) fn open(blob: Arc<Blob>, name: &str) -> Result<Arc<dyn Container>> {
     let pinned = Some(Arc::new(read_index(&blob, name)?));
     Ok(Arc::new(Archive { blob, name: name.to_owned(), pinned }.root()))
 }
 
 /// An archive whose faults show as a `.error` entry when it is entered.
-pub(super) fn open_lazily(file: File, name: &str) -> Arc<dyn Source> {
+pub(super) fn open_lazily(file: File, name: &str) -> Arc<dyn Container> {
     Arc::new(Nested { file, name: name.to_owned() })
 }
 
@@ -48,7 +48,7 @@ pub fn is_archive_name(name: &str) -> bool {
 }
 
 /// The file as a directory, unless its content says that it never was an archive.
-pub fn nested_archive(file: &File, name: &str) -> Result<Option<Arc<dyn Source>>> {
+pub fn nested_archive(file: &File, name: &str) -> Result<Option<Arc<dyn Container>>> {
     let is_archive = file.magic().and_then(|magic| {
         let starts_like_one = [&b"PK"[..], b"JM", b"#!"].iter().any(|it| magic.starts_with(it));
         Ok(starts_like_one || find_directory(&*file.to_blob()?)?.is_some())
@@ -60,18 +60,34 @@ pub fn nested_archive(file: &File, name: &str) -> Result<Option<Arc<dyn Source>>
     }
 }
 
-fn read_index(blob: &Arc<Blob>, name: &str) -> Result<Index> {
+fn read_index(blob: &Arc<Blob>, name: &str) -> Result<ArchiveIndex> {
     if let Some([_, real]) = blob.host_paths() {
         blob.store.host.watch(real);
     }
     let head = blob.read_up_to(0, 512)?;
     if head.get(..4).is_some_and(image::has_magic) {
-        return image::index(blob);
+        return image_index(blob);
     }
     match find_directory(blob)? {
         Some(directory) => jar::index(blob, &directory, name),
         None => Err(Error::invalid(what_it_is(&head))),
     }
+}
+
+fn image_index(blob: &Blob) -> Result<ArchiveIndex> {
+    let mut index = ArchiveIndex::default();
+    image::for_each_resource(blob, |path, size, entry| {
+        let start = index.paths.len();
+        names::push_path(&mut index.paths, path);
+        let path = start..index.paths.len();
+        let record =
+            Record { size, is_executable: false, release: 0, packing: Packing::Image(entry) };
+        if !path.is_empty() {
+            index.files.push(IndexedFile { path, modified: blob.modified, record });
+        }
+    })?;
+    index.sort();
+    Ok(index)
 }
 
 /// The cause and the remedy, for a file that is no archive.
@@ -102,11 +118,11 @@ fn what_it_is(head: &[u8]) -> &'static str {
 }
 
 impl Archive {
-    fn root(self) -> Folder {
-        Folder { archive: Arc::new(self), prefix: String::new() }
+    fn root(self) -> ArchiveDirectory {
+        ArchiveDirectory { archive: Arc::new(self), prefix: String::new() }
     }
 
-    fn index(&self) -> Result<Arc<Index>> {
+    fn index(&self) -> Result<Arc<ArchiveIndex>> {
         let load = || read_index(&self.blob, &self.name);
         self.pinned
             .clone()
@@ -114,13 +130,13 @@ impl Archive {
     }
 }
 
-impl Source for Folder {
+impl Container for ArchiveDirectory {
     fn list(&self) -> Result<Vec<Entry>> {
         let (index, blob) = (self.archive.index()?, &self.archive.blob);
         let entries = index.children(&self.prefix).map(|(name, child)| {
             let (modified, item) = match child {
-                Child::File(row) => {
-                    (row.modified, Item::File(File::new(Arc::clone(blob), row.record.clone())))
+                Child::File(file) => {
+                    (file.modified, Item::File(File::new(Arc::clone(blob), file.record.clone())))
                 }
                 Child::Directory(modified) => {
                     let prefix = [&self.prefix, name, "/"].concat();
@@ -138,7 +154,7 @@ impl Source for Folder {
     }
 }
 
-impl Source for Nested {
+impl Container for Nested {
     fn list(&self) -> Result<Vec<Entry>> {
         let archive = |blob| Archive { blob, name: self.name.clone(), pinned: None };
         match self.file.to_blob().and_then(|blob| archive(blob).root().list()) {

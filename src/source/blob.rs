@@ -6,9 +6,12 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::host::{Found, stamp};
-use super::stream::{BLOCK, read_blocks};
-use super::{File, Store, version_of};
+use super::store::Store;
+use super::version::version_of;
 use crate::error::{Error, Result};
+
+/// Compressed data is inflated and cached in blocks of this size.
+pub const BLOCK: usize = 256 << 10;
 
 pub struct Blob {
     pub store: Arc<Store>,
@@ -20,7 +23,7 @@ pub struct Blob {
     backing: Backing,
 }
 
-enum Backing {
+pub(super) enum Backing {
     /// `given` is the path before its last symlinks were followed.
     Host {
         real: PathBuf,
@@ -30,8 +33,8 @@ enum Backing {
     Memory(Vec<u8>),
     /// A stored entry, read in place from this offset.
     Within(Arc<Blob>, u64),
-    /// A compressed entry, whose blocks count against the cache's bound.
-    Unpacked(File),
+    /// A compressed entry, with the function that inflates the block at an offset.
+    Compressed(Box<dyn Fn(u64) -> Result<Vec<u8>> + Send + Sync>),
 }
 
 impl Blob {
@@ -59,20 +62,10 @@ impl Blob {
         })
     }
 
-    /// The bytes of an entry of an archive; `stored_at` if they lie there as they are.
-    pub fn of_entry(file: &File, stored_at: Option<u64>) -> Arc<Self> {
-        let outer = file.blob();
-        Arc::new(Self {
-            store: Arc::clone(&outer.store),
-            version: file.version(),
-            length: file.size(),
-            modified: outer.modified,
-            depth: outer.depth + 1,
-            backing: match stored_at {
-                Some(offset) => Backing::Within(Arc::clone(outer), offset),
-                None => Backing::Unpacked(file.clone()),
-            },
-        })
+    /// The bytes of an entry of the archive `outer`.
+    pub(super) fn inside(outer: &Self, version: u64, length: u64, backing: Backing) -> Arc<Self> {
+        let (store, modified) = (Arc::clone(&outer.store), outer.modified);
+        Arc::new(Self { store, version, length, modified, depth: outer.depth + 1, backing })
     }
 
     /// The path as given and the real one, if the bytes are a file of the host.
@@ -98,8 +91,8 @@ impl Blob {
             }
             Backing::Memory(bytes) => Ok(bytes[offset as usize..][..length].to_vec()),
             Backing::Within(outer, start) => outer.read(start + offset, length),
-            Backing::Unpacked(file) => read_blocks(offset, length, |number| {
-                let load = || file.read_at(number * BLOCK as u64, BLOCK);
+            Backing::Compressed(block_at) => read_blocks(offset, length, |number| {
+                let load = || block_at(number * BLOCK as u64);
                 self.store.cache.get_or_load(version_of((self.version, number)), load)
             }),
         }
@@ -116,4 +109,20 @@ impl Blob {
             _ => Err(Error::invalid("its data lies past the end of the archive")),
         }
     }
+}
+
+/// Puts a range together from the blocks that cover it.
+pub fn read_blocks(
+    offset: u64,
+    length: usize,
+    block: impl Fn(u64) -> Result<Arc<Vec<u8>>>,
+) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    while bytes.len() < length {
+        let at = offset + bytes.len() as u64;
+        let block = block(at / BLOCK as u64)?;
+        let rest = &block[(at % BLOCK as u64) as usize..];
+        bytes.extend_from_slice(&rest[..rest.len().min(length - bytes.len())]);
+    }
+    Ok(bytes)
 }

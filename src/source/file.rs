@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::blob::Blob;
+use super::blob::{BLOCK, Backing, Blob};
 use super::image::ImageEntry;
-use super::version_of;
-use super::zip_entry::ZipEntry;
+use super::version::version_of;
+use super::zip::{Content, ZipEntry};
 use crate::error::{Error, Result};
 use crate::limits;
 
@@ -32,18 +32,6 @@ pub(super) enum Packing {
     Whole,
     Zip(ZipEntry),
     Image(ImageEntry),
-}
-
-pub struct Content {
-    pub bytes: Vec<u8>,
-    /// Why the bytes may not be the ones that were packed.
-    pub doubt: Option<String>,
-}
-
-impl Content {
-    pub fn certain(self) -> Result<Vec<u8>> {
-        self.doubt.map_or(Ok(self.bytes), |doubt| Err(Error::invalid(doubt)))
-    }
 }
 
 impl File {
@@ -103,7 +91,7 @@ impl File {
             Packing::Zip(entry) => return entry.read(&self.blob, size),
             Packing::Image(entry) => entry.read(&self.blob, size)?,
         };
-        Ok(Content { bytes, doubt: None })
+        Ok(Content { bytes, crc_mismatch: None })
     }
 
     /// Up to `length` bytes, in bounded memory, and never from an entry whose checksum is wrong.
@@ -112,12 +100,12 @@ impl File {
         let length = (self.size() - offset).min(length as u64) as usize;
         match &self.record.packing {
             Packing::Whole => self.blob.read(offset, length),
-            Packing::Zip(entry) => entry.read_at(self, offset, length),
+            Packing::Zip(entry) => entry.read_at(&self.blob, self.size(), offset, length),
             Packing::Image(entry) => match entry.stored_at() {
                 Some(start) => self.blob.read(start.saturating_add(offset), length),
                 None => {
                     let load =
-                        || self.read("a compressed entry", limits::WHOLE_FILE_SIZE)?.certain();
+                        || self.read("a compressed entry", limits::WHOLE_FILE_SIZE)?.verified();
                     let bytes = self.blob.store.cache.get_or_load(self.version(), load)?;
                     Ok(bytes[offset as usize..][..length].to_vec())
                 }
@@ -157,6 +145,11 @@ impl File {
             }
             None => {}
         }
-        Ok(Blob::of_entry(self, stored_at))
+        let file = self.clone();
+        let backing = match stored_at {
+            Some(start) => Backing::Within(Arc::clone(&self.blob), start),
+            None => Backing::Compressed(Box::new(move |offset| file.read_at(offset, BLOCK))),
+        };
+        Ok(Blob::inside(&self.blob, self.version(), self.size(), backing))
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::blob::Blob;
 use super::merged::{fixed, merge};
-use super::{Entry, File, Item, Source, Store, image, version_of};
+use super::{Container, Entry, File, Item, Store, image, version_of};
 use crate::error::{Context, Result};
 
 pub struct Home {
@@ -36,8 +36,8 @@ impl Home {
 
     pub fn open(
         self,
-        open_archive: impl Fn(Arc<Blob>, &str) -> Result<Arc<dyn Source>>,
-    ) -> Result<Arc<dyn Source>> {
+        open_archive: impl Fn(Arc<Blob>, &str) -> Result<Arc<dyn Container>>,
+    ) -> Result<Arc<dyn Container>> {
         let mut layers = Vec::new();
         for blob in self.archives {
             let given = blob.host_paths().and_then(|[given, _]| given.file_name());

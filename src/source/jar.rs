@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::File;
 use super::blob::Blob;
-use super::index::{Index, Row};
+use super::file::{File, Packing, Record};
+use super::index::{ArchiveIndex, IndexedFile};
 use super::names::push_path;
-use super::zip_directory::CentralDirectory;
+use super::zip::{CentralDirectory, ZipRecord};
 use crate::error::Result;
 use crate::limits;
 
@@ -15,19 +15,19 @@ pub const JMOD_MAGIC: &[u8] = b"JM\x01\x00";
 const VERSIONS: &str = "META-INF/versions/";
 
 /// `name` is the archive's, for warnings.
-pub fn index(blob: &Arc<Blob>, directory: &CentralDirectory, name: &str) -> Result<Index> {
+pub fn index(blob: &Arc<Blob>, directory: &CentralDirectory, name: &str) -> Result<ArchiveIndex> {
     let is_jmod = blob.read_up_to(0, JMOD_MAGIC.len())? == JMOD_MAGIC;
-    let mut index = Index::default();
+    let mut index = ArchiveIndex::default();
     // An entry that is spelled oddly comes after one that has the same path by right.
-    let (mut odd_rows, mut odd_names) = (Vec::new(), HashMap::new());
+    let (mut odd_files, mut odd_names) = (Vec::new(), HashMap::new());
     let (mut duplicates, mut too_deep) = (0, 0);
-    directory.for_each(|raw, modified, mut record| {
+    directory.for_each(|ZipRecord { name: raw, modified, size, is_executable, entry }| {
         let start = index.paths.len();
         let inside = match raw.strip_prefix(b"classes/").filter(|_| is_jmod) {
             None if is_jmod => &[b"JMOD-INF/", raw].concat(),
             inside => inside.unwrap_or(raw),
         };
-        let is_directory = matches!(inside.last(), None | Some(b'/' | b'\\')) && record.size == 0;
+        let is_directory = matches!(inside.last(), None | Some(b'/' | b'\\')) && size == 0;
         let bare = inside.strip_suffix(b"/").unwrap_or(inside);
         too_deep += usize::from(!push_path(&mut index.paths, bare));
         match (index.paths.len() == start, is_directory) {
@@ -37,26 +37,27 @@ pub fn index(blob: &Arc<Blob>, directory: &CentralDirectory, name: &str) -> Resu
             (false, false) => {}
         }
         let path = &index.paths[start..];
-        record.release = versioned(path).map_or(0, |(release, _)| release);
-        let row = Row {
+        let release = versioned(path).map_or(0, |(release, _)| release);
+        let record = Record { size, is_executable, release, packing: Packing::Zip(entry) };
+        let file = IndexedFile {
             path: start..index.paths.len(),
             modified: modified.unwrap_or(blob.modified),
             record,
         };
         if is_directory || path.as_bytes() == inside {
-            index.rows.push(row);
+            index.files.push(file);
         } else if let Some(&earlier) = odd_names.get(raw) {
-            odd_rows[earlier] = row;
+            odd_files[earlier] = file;
             duplicates += 1;
         } else {
-            odd_names.insert(raw.to_vec(), odd_rows.len());
-            odd_rows.push(row);
+            odd_names.insert(raw.to_vec(), odd_files.len());
+            odd_files.push(file);
         }
     })?;
     index.sort();
     duplicates += keep_last_of_each_path(&mut index);
-    if !odd_rows.is_empty() {
-        index.rows.append(&mut odd_rows);
+    if !odd_files.is_empty() {
+        index.files.append(&mut odd_files);
         index.sort();
     }
     if duplicates > 0 {
@@ -73,7 +74,7 @@ pub fn index(blob: &Arc<Blob>, directory: &CentralDirectory, name: &str) -> Resu
     if let Some(release) = blob.store.host.settings.release {
         if is_multi_release(blob, &index)? {
             select_release(&mut index, release);
-        } else if index.rows.iter().any(|row| row.record.release != 0) {
+        } else if index.files.iter().any(|file| file.record.release != 0) {
             log::warn!(
                 "{name}: Java ignores its {VERSIONS}: the manifest has no line that is exactly `Multi-Release: true`"
             );
@@ -83,9 +84,9 @@ pub fn index(blob: &Arc<Blob>, directory: &CentralDirectory, name: &str) -> Resu
 }
 
 /// Returns how many files were dropped.
-fn keep_last_of_each_path(index: &mut Index) -> usize {
+fn keep_last_of_each_path(index: &mut ArchiveIndex) -> usize {
     let (paths, mut dropped) = (&index.paths, 0);
-    index.rows.dedup_by(|later, kept| {
+    index.files.dedup_by(|later, kept| {
         let path = &paths[later.path.clone()];
         let is_same = path == &paths[kept.path.clone()];
         if is_same {
@@ -103,10 +104,11 @@ fn versioned(path: &str) -> Option<(u16, &str)> {
     Some((number.parse().ok().filter(|_| !number.starts_with(['0', '+']))?, rest))
 }
 
-fn is_multi_release(blob: &Arc<Blob>, index: &Index) -> Result<bool> {
-    let is_manifest = |row: &&Row| index.path(row).eq_ignore_ascii_case("META-INF/MANIFEST.MF");
-    let Some(row) = index.rows.iter().find(is_manifest) else { return Ok(false) };
-    match File::new(Arc::clone(blob), row.record.clone())
+fn is_multi_release(blob: &Arc<Blob>, index: &ArchiveIndex) -> Result<bool> {
+    let is_manifest =
+        |file: &&IndexedFile| index.path(file).eq_ignore_ascii_case("META-INF/MANIFEST.MF");
+    let Some(file) = index.files.iter().find(is_manifest) else { return Ok(false) };
+    match File::new(Arc::clone(blob), file.record.clone())
         .read("a manifest", limits::WHOLE_FILE_SIZE)
     {
         Ok(manifest) => Ok(says_multi_release(&String::from_utf8_lossy(&manifest.bytes))),
@@ -125,23 +127,23 @@ fn says_multi_release(manifest: &str) -> bool {
 }
 
 /// Puts the newest version of each file that Java `release` can load in the place of the base one.
-fn select_release(index: &mut Index, release: u16) {
+fn select_release(index: &mut ArchiveIndex, release: u16) {
     /// Java 8 ignores all versions, but later ones also look into `versions/8`.
     const BASE: u16 = 8;
     let paths = &index.paths;
-    index.rows.retain_mut(|row| {
-        let path = &paths[row.path.clone()];
+    index.files.retain_mut(|file| {
+        let path = &paths[file.path.clone()];
         let Some((version, rest)) = versioned(path) else { return path != VERSIONS };
-        row.path.start = row.path.end - rest.len();
+        file.path.start = file.path.end - rest.len();
         release > BASE
             && (BASE..=release).contains(&version)
             && !rest.is_empty()
             && !rest.starts_with("META-INF/")
     });
-    index.rows.sort_by_key(|row| std::cmp::Reverse(row.record.release));
+    index.files.sort_by_key(|file| std::cmp::Reverse(file.record.release));
     index.sort();
     let paths = &index.paths;
-    index.rows.dedup_by(|older, kept| {
+    index.files.dedup_by(|older, kept| {
         older.record.release < kept.record.release
             && paths[older.path.clone()] == paths[kept.path.clone()]
     });

@@ -3,17 +3,17 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Entry, Item, Source, names, version_of};
+use super::{Container, Entry, Item, names, version_of};
 use crate::error::Result;
 
 /// Directories of one name are merged in turn. Of two files the first wins, as on a class path.
-pub struct Merged(Vec<Arc<dyn Source>>);
+pub struct Merged(Vec<Arc<dyn Container>>);
 
-pub fn merge(mut layers: Vec<Arc<dyn Source>>) -> Arc<dyn Source> {
+pub fn merge(mut layers: Vec<Arc<dyn Container>>) -> Arc<dyn Container> {
     if layers.len() == 1 { layers.remove(0) } else { Arc::new(Merged(layers)) }
 }
 
-impl Source for Merged {
+impl Container for Merged {
     fn list(&self) -> Result<Vec<Entry>> {
         let mut files = BTreeMap::new();
         let mut directories = BTreeMap::new();
@@ -46,18 +46,18 @@ impl Source for Merged {
         self.0.iter().any(|layer| layer.is_live())
     }
 
-    fn layers(&self) -> Vec<Arc<dyn Source>> {
+    fn layers(&self) -> Vec<Arc<dyn Container>> {
         self.0.clone()
     }
 }
 
 pub struct Fixed(Vec<Entry>);
 
-pub fn fixed(entries: Vec<Entry>) -> Arc<dyn Source> {
+pub fn fixed(entries: Vec<Entry>) -> Arc<dyn Container> {
     Arc::new(Fixed(names::settle(entries)))
 }
 
-impl Source for Fixed {
+impl Container for Fixed {
     fn list(&self) -> Result<Vec<Entry>> {
         Ok(self.0.clone())
     }
@@ -70,7 +70,7 @@ impl Source for Fixed {
 }
 
 /// The directories of `modules` as one package tree, beside its files.
-pub fn merge_modules(modules: &dyn Source) -> Result<Arc<dyn Source>> {
+pub fn merge_modules(modules: &dyn Container) -> Result<Arc<dyn Container>> {
     let (mut layers, mut files) = (Vec::new(), Vec::new());
     for entry in modules.list()? {
         match entry.item {

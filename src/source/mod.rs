@@ -2,38 +2,36 @@
 
 mod archive;
 mod blob;
-mod directory;
 mod file;
 mod home;
 mod host;
+mod host_directory;
 mod image;
 mod index;
+mod inflate;
 mod jar;
-mod location;
 mod merged;
+mod named;
 pub mod names;
-mod shared_strings;
 mod store;
-mod stream;
-mod zip_directory;
-mod zip_end;
-mod zip_entry;
-mod zip_format;
+mod version;
+mod zip;
 
 use crate::error::{Error, Result};
-use std::hash::{BuildHasher, Hash, RandomState};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 pub use archive::{is_archive_name, nested_archive};
-pub use file::{Content, File};
+pub use file::File;
 pub use home::jdk_home_around;
-pub use location::{Location, open_all};
 pub use merged::fixed;
+pub use named::{Source, open_all};
 pub use store::{Settings, Store, Watch};
+pub use version::version_of;
+pub use zip::Content;
 
 /// One directory of entries.
-pub trait Source: Send + Sync {
+pub trait Container: Send + Sync {
     /// Sorted by name, and no name twice.
     fn list(&self) -> Result<Vec<Entry>>;
 
@@ -46,7 +44,7 @@ pub trait Source: Send + Sync {
     }
 
     /// The sources that this one merges; none if it is a source of its own.
-    fn layers(&self) -> Vec<Arc<dyn Source>> {
+    fn layers(&self) -> Vec<Arc<dyn Container>> {
         Vec::new()
     }
 }
@@ -61,7 +59,7 @@ pub struct Entry {
 
 #[derive(Clone)]
 pub enum Item {
-    Directory(Arc<dyn Source>),
+    Directory(Arc<dyn Container>),
     File(File),
     /// One line, with its end, that stands in for what could not be opened.
     Error(Arc<str>),
@@ -88,10 +86,4 @@ impl Item {
             Self::Error(line) => version_of(line),
         }
     }
-}
-
-/// Keyed at random, so that no input can aim at a collision.
-pub fn version_of(parts: impl Hash) -> u64 {
-    static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
-    KEY.hash_one(parts)
 }

@@ -10,7 +10,7 @@ use super::node::{Bytes, Kind, NodeId, Stat};
 use super::{ClassTree, Each, Options, Progress, Tree};
 use crate::error::{Context, Error, Result};
 use crate::escape::one_line;
-use crate::source::{Location, Store};
+use crate::source::{Source, Store};
 
 pub struct Changes {
     root: Stat,
@@ -46,10 +46,7 @@ impl Changes {
             return Err(Error::invalid("--changes takes two sources, OLD and NEW"));
         };
         let open = |merges| {
-            Ok::<_, Error>([
-                Location::open(store, old, merges)?,
-                Location::open(store, new, merges)?,
-            ])
+            Ok::<_, Error>([Source::open(store, old, merges)?, Source::open(store, new, merges)?])
         };
         let mut locations = open(options.merge)?;
         if !options.merge && locations[0].has_modules() != locations[1].has_modules() {

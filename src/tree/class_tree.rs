@@ -18,7 +18,7 @@ use super::rows::{Role, Row, Shown};
 use super::sources::Sources;
 use super::{Each, Tree};
 use crate::error::{Error, Result};
-use crate::source::{Item, Source, Store};
+use crate::source::{Container, Item, Store};
 
 /// So many rows are settled at a time, in parallel. Their classes should fit any sane cache.
 const ROWS_AT_ONCE: usize = 128;
@@ -34,7 +34,7 @@ pub struct ClassTree {
 impl ClassTree {
     pub fn new(
         store: &Arc<Store>,
-        root: Arc<dyn Source>,
+        root: Arc<dyn Container>,
         modified: SystemTime,
         options: &Options,
         follows: bool,
@@ -227,7 +227,7 @@ impl Tree for ClassTree {
     }
 
     fn estimate(&self) -> u64 {
-        fn count(source: &dyn Source) -> u64 {
+        fn count(source: &dyn Container) -> u64 {
             let sizes = source.list().into_iter().flatten().map(|entry| match entry.item {
                 Item::Directory(below) => count(&*below),
                 _ => 1,

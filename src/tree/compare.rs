@@ -164,7 +164,7 @@ impl Comparison<'_> {
         stands_alone
             && options.sources == SourcesOption::None
             && old.bytes == new.bytes
-            && old.doubt == new.doubt
+            && old.crc_mismatch == new.crc_mismatch
     }
 
     /// Returns for each side whether its node stays in the tree.

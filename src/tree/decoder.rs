@@ -77,9 +77,9 @@ impl Decoder<'_> {
 
     /// Appends the whole listing, if the view has one for this class. Returns what `.error` says.
     pub fn list_whole(&self, out: &mut Vec<u8>) -> Result<Option<String>> {
-        let listed = read_class(self.file()?).and_then(|Content { bytes, doubt }| {
+        let listed = read_class(self.file()?).and_then(|Content { bytes, crc_mismatch }| {
             let made = self.model(&bytes).and_then(|class| self.list(&class, None, out))?;
-            Ok(doubt.or(made.caveat))
+            Ok(crc_mismatch.or(made.caveat))
         });
         let cause = match listed {
             Err(cause) if !cause.is_permanent() => return Err(cause),
@@ -120,9 +120,9 @@ impl Decoder<'_> {
                 }
                 Err(error) => return Err(error),
             };
-        made.caveat = match (made.caveat, content.doubt) {
-            (Some(caveat), Some(doubt)) => Some(format!("{caveat}; {doubt}")),
-            (caveat, doubt) => caveat.or(doubt),
+        made.caveat = match (made.caveat, content.crc_mismatch) {
+            (Some(caveat), Some(crc_mismatch)) => Some(format!("{caveat}; {crc_mismatch}")),
+            (caveat, crc_mismatch) => caveat.or(crc_mismatch),
         };
         Ok(made)
     }

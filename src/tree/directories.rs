@@ -14,7 +14,7 @@ use super::rows::{Role, Row, Rows};
 use crate::cache::Cache;
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::source::{Item, Source, Store, nested_archive};
+use crate::source::{Container, Item, Store, nested_archive};
 
 /// A live source is listed again on the first access after this long. With the second for which
 /// the kernel trusts an answer, a change shows within two.
@@ -25,7 +25,7 @@ pub struct Directory {
     pub parent: Option<Arc<Directory>>,
     /// From the root; empty, or ending in a slash.
     pub path: String,
-    pub source: Arc<dyn Source>,
+    pub source: Arc<dyn Container>,
     pub is_live: bool,
     state: Mutex<State>,
 }
@@ -72,7 +72,7 @@ impl Directory {
         slot: u64,
         parent: Option<Arc<Self>>,
         path: String,
-        source: Arc<dyn Source>,
+        source: Arc<dyn Container>,
         follows: bool,
     ) -> Arc<Self> {
         let is_live = follows && source.is_live();
@@ -91,7 +91,7 @@ impl Directory {
 impl Directories {
     pub fn new(
         store: &Arc<Store>,
-        root: Arc<dyn Source>,
+        root: Arc<dyn Container>,
         options: &Options,
         follows: bool,
     ) -> Self {
@@ -119,7 +119,7 @@ impl Directories {
         &self,
         parent: &Arc<Directory>,
         row: &Row,
-        source: &Arc<dyn Source>,
+        source: &Arc<dyn Container>,
     ) -> Arc<Directory> {
         self.entered(row.slot).unwrap_or_else(|| {
             let path = [&parent.path, &row.name, "/"].concat();

@@ -8,7 +8,7 @@ use crate::cache::Weigh;
 use crate::classfile::attribute::Attributes;
 use crate::classfile::{Class, mutf8};
 use crate::error::Result;
-use crate::source::{Entry, Item, Source};
+use crate::source::{Container, Entry, Item};
 
 /// The packages below one root that everyone may use.
 #[derive(Default)]
@@ -25,7 +25,7 @@ impl Weigh for Exports {
 
 impl Exports {
     /// A merged root shows one `module-info`, but each of its layers has its own say.
-    pub fn of(root: &Arc<dyn Source>) -> Result<Self> {
+    pub fn of(root: &Arc<dyn Container>) -> Result<Self> {
         let (mut exports, mut pending, mut open) =
             (Self::default(), vec![Arc::clone(root)], Vec::new());
         while let Some(source) = pending.pop() {

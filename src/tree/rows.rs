@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::node::Kind;
 use crate::cache::Weigh;
-use crate::source::{Entry, File, Item, Source};
+use crate::source::{Container, Entry, File, Item};
 
 pub struct Row {
     pub slot: u64,
@@ -30,7 +30,7 @@ pub enum Shown {
     Hidden,
     /// Under the entry's own name.
     File,
-    Directory(Arc<dyn Source>),
+    Directory(Arc<dyn Container>),
     ClassDirectory,
     /// The name, size and kind of each file of a class that has no directory.
     ClassFiles(Box<[(String, u64, Kind)]>),

@@ -13,7 +13,7 @@ use super::rows::{Role, Row, Shown};
 use super::{ClassTree, Each};
 use crate::error::Result;
 use crate::listing::api;
-use crate::source::{File, Item, Source, is_archive_name, nested_archive};
+use crate::source::{Container, File, Item, is_archive_name, nested_archive};
 
 impl ClassTree {
     /// What a row shows, which its content decides.
@@ -50,7 +50,7 @@ impl ClassTree {
         &self,
         parent: &Arc<Directory>,
         row: &Row,
-        source: Arc<dyn Source>,
+        source: Arc<dyn Container>,
     ) -> Result<Shown> {
         if self.directories.options.view == View::Api
             && !self.has_api(&self.directories.enter(parent, row, &source))?

@@ -9,7 +9,7 @@ use crate::classfile::attribute::Attributes;
 use crate::classfile::{Class, mutf8};
 use crate::error::Result;
 use crate::limits;
-use crate::source::{File, Item, Source, names};
+use crate::source::{Container, File, Item, names};
 
 /// The extensions of the tree's own files, which no source file may clash with.
 const RESERVED: [&str; 7] = [".class", ".method", ".attr", ".header", ".fields", ".pool", ".error"];
@@ -27,7 +27,7 @@ impl Weigh for Catalog {
 }
 
 impl Catalog {
-    pub fn read(path: &Path, root: Arc<dyn Source>) -> Result<Self> {
+    pub fn read(path: &Path, root: Arc<dyn Container>) -> Result<Self> {
         let mut catalog = Self { path: path.to_owned(), files: HashMap::new() };
         let mut pending = vec![(Arc::<str>::from(""), root)];
         while let Some((directory, source)) = pending.pop() {
@@ -84,16 +84,15 @@ impl Catalog {
         candidates
             .sort_by_key(|(directory, _)| (std::cmp::Reverse(shared(directory)), directory.len()));
         for (directory, source) in candidates {
-            let bytes = match source
-                .read("a source file", limits::CLASS_SIZE)
-                .and_then(|it| it.certain())
-            {
-                Err(cause) if cause.is_permanent() => {
-                    log::warn!("{}: {directory}{name}: {cause}", self.path.display());
-                    continue;
-                }
-                read => read?,
-            };
+            let bytes =
+                match source.read("a source file", limits::CLASS_SIZE).and_then(|it| it.verified())
+                {
+                    Err(cause) if cause.is_permanent() => {
+                        log::warn!("{}: {directory}{name}: {cause}", self.path.display());
+                        continue;
+                    }
+                    read => read?,
+                };
             let is_in_package = **directory == *package
                 || !package.is_empty() && directory.ends_with(&format!("/{package}"));
             if is_in_package || declares_package(&bytes, package) {

@@ -13,7 +13,7 @@ use crate::cache::Cache;
 use crate::classfile::Class;
 use crate::error::Result;
 use crate::limits;
-use crate::source::{File, Item, Location, Source, Store, jdk_home_around, version_of};
+use crate::source::{Container, File, Item, Source, Store, jdk_home_around, version_of};
 use catalog::Catalog;
 
 /// A wrong path is told from a few missing files by trying this many classes.
@@ -31,9 +31,8 @@ pub struct Sources {
 impl Sources {
     /// Fails if `given` cannot be opened.
     pub fn new(store: &Arc<Store>, given: Option<&Path>) -> Result<Self> {
-        let given = given
-            .map(|path| Catalog::read(path, Location::open(store, path, false)?))
-            .transpose()?;
+        let given =
+            given.map(|path| Catalog::read(path, Source::open(store, path, false)?)).transpose()?;
         let catalogs = Cache::new(limits::METADATA_CACHE_SIZE, 2);
         Ok(Self {
             store: Arc::clone(store),
@@ -65,7 +64,7 @@ impl Sources {
             .clone();
         let load = |path: PathBuf| {
             self.catalogs.get_or_load(version_of(&path), || {
-                Catalog::read(&path, Location::open(&self.store, &path, false)?)
+                Catalog::read(&path, Source::open(&self.store, &path, false)?)
             })
         };
         path.map(load).transpose()
@@ -80,7 +79,7 @@ impl Sources {
             .filter(|it| seen.insert(it.clone()))
             .collect();
         for place in &places {
-            match Location::find(&self.store, place) {
+            match Source::find(&self.store, place) {
                 Some(Ok(_)) => return Some(place.clone()),
                 Some(Err(error)) => log::warn!("{error}"),
                 None => {}
@@ -108,13 +107,13 @@ impl Sources {
             .ancestors()
             .nth(2)
             .filter(is_version)
-            .map(|it| Location::paths_in(&self.store, it));
+            .map(|it| Source::paths_in(&self.store, it));
         let in_folders = folders.into_iter().flatten().map(|folder| folder.join(&name));
         [archive.with_file_name(&name)].into_iter().chain(in_folders).collect()
     }
 
     /// Tries the first classes of `root` now, so that the command itself can say what is missing.
-    pub fn probe(&self, root: &Arc<dyn Source>) -> Result<()> {
+    pub fn probe(&self, root: &Arc<dyn Container>) -> Result<()> {
         let (mut pending, mut tried) = (vec![(String::new(), Arc::clone(root))], Vec::new());
         // A folder of thousands of jars is not worth a search for loose classes.
         for _ in 0..PROBED_CLASSES {

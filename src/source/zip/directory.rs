@@ -10,9 +10,8 @@ use zip::CompressionMethod;
 use zip::read::{ArchiveOffset, Config, ZipFileEntry};
 use zip::unstable::read::ZipIterable;
 
-use super::file::{Packing, Record};
-use super::zip_entry::{Method, ZipEntry};
-use super::zip_format::{END, RECORD, RECORD_SIZE, length_at, number};
+use super::entry::{Method, ZipEntry};
+use super::format::{END, RECORD, RECORD_SIZE, length_at, number};
 use crate::error::{Error, Result};
 
 const ZIP64_FIELD: u64 = 0x0001;
@@ -27,65 +26,80 @@ pub struct CentralDirectory {
     pub base: u64,
 }
 
+/// What the central directory says about one entry.
+pub struct ZipRecord<'a> {
+    pub name: &'a [u8],
+    pub modified: Option<SystemTime>,
+    pub size: u64,
+    pub is_executable: bool,
+    pub entry: ZipEntry,
+}
+
 impl CentralDirectory {
-    /// Hands over each entry's name, time and record, in the archive's order.
-    pub fn for_each(&self, mut each: impl FnMut(&[u8], Option<SystemTime>, Record)) -> Result<()> {
+    /// Calls `each` for every entry, in the archive's order.
+    pub fn for_each(&self, mut each: impl FnMut(ZipRecord)) -> Result<()> {
         let damaged = |cause: &dyn std::fmt::Display| {
             Error::invalid(format!("its directory is damaged: {cause}"))
         };
         let (mut rest, mut clock) = (self.bytes.as_slice(), LocalClock::default());
         while !rest.is_empty() {
-            let (mut cleaned, mut kept_back) = (Vec::new(), Vec::new());
-            while !rest.is_empty() && kept_back.len() < BATCH {
+            let (mut cleaned, mut raw_fields) = (Vec::new(), Vec::new());
+            while !rest.is_empty() && raw_fields.len() < BATCH {
                 let record = clean(&mut rest, &mut cleaned);
-                kept_back.push(record.ok_or_else(|| damaged(&"a record is out of place"))?);
+                raw_fields.push(record.ok_or_else(|| damaged(&"a record is out of place"))?);
             }
             let (count, size) =
-                ((kept_back.len() as u16).to_le_bytes(), (cleaned.len() as u32).to_le_bytes());
+                ((raw_fields.len() as u16).to_le_bytes(), (cleaned.len() as u32).to_le_bytes());
             cleaned.extend([END, &[0; 4], &count, &count, &size, &[0; 6]].concat());
             let config = Config { archive_offset: ArchiveOffset::Known(0) };
             let mut batch =
                 ZipIterable::try_new(Cursor::new(cleaned), config).map_err(|it| damaged(&it))?;
-            for (entry, kept) in batch.files().map_err(|it| damaged(&it))?.zip(kept_back) {
+            for (entry, raw) in batch.files().map_err(|it| damaged(&it))?.zip(raw_fields) {
                 let entry = entry.map_err(|it| damaged(&it))?;
                 let seconds =
-                    kept.unix_time.or_else(|| entry.last_modified().map(|it| clock.seconds(it)));
+                    raw.unix_time.or_else(|| entry.last_modified().map(|it| clock.seconds(it)));
                 let modified = seconds.map(|it| SystemTime::UNIX_EPOCH + Duration::from_secs(it));
-                each(kept.name, modified, self.record(&entry, kept.method));
+                each(self.record(&entry, &raw, modified));
             }
         }
         Ok(())
     }
 
-    fn record(&self, entry: &ZipFileEntry, method_number: u16) -> Record {
+    fn record<'a>(
+        &self,
+        entry: &ZipFileEntry,
+        raw: &RawFields<'a>,
+        modified: Option<SystemTime>,
+    ) -> ZipRecord<'a> {
         let method = match entry.compression() {
             _ if entry.encrypted() => Method::Encrypted,
             CompressionMethod::Stored => Method::Stored,
             CompressionMethod::Deflated => Method::Deflated,
-            _ => Method::Unsupported(method_number),
+            _ => Method::Unsupported(raw.method),
         };
-        let packing = Packing::Zip(ZipEntry {
+        let data = ZipEntry {
             header_offset: self.base.saturating_add(entry.header_start()),
             compressed_size: entry.compressed_size(),
             crc32: entry.crc32(),
             method,
-        });
+        };
         let is_executable =
             !entry.is_symlink() && entry.unix_mode().is_some_and(|mode| mode & 0o111 != 0);
-        // A file's size is signed.
-        Record { size: entry.size().min(i64::MAX as u64), is_executable, release: 0, packing }
+        // The kernel takes a file's size as a signed number.
+        let size = entry.size().min(i64::MAX as u64);
+        ZipRecord { name: raw.name, modified, size, is_executable, entry: data }
     }
 }
 
-/// What is taken from a record as it stands.
-struct KeptBack<'a> {
+/// The fields that we read ourselves, because the `zip` crate would change them.
+struct RawFields<'a> {
     name: &'a [u8],
     method: u16,
     unix_time: Option<u64>,
 }
 
 /// Moves the first record of `rest` to `cleaned`, with no name, comment or extra field but zip64's.
-fn clean<'a>(rest: &mut &'a [u8], cleaned: &mut Vec<u8>) -> Option<KeptBack<'a>> {
+fn clean<'a>(rest: &mut &'a [u8], cleaned: &mut Vec<u8>) -> Option<RawFields<'a>> {
     let fixed = rest.split_off(..RECORD_SIZE).filter(|it| it.starts_with(RECORD))?;
     let name = rest.split_off(..length_at(fixed, 28)?)?;
     let mut fields = rest.split_off(..length_at(fixed, 30)?)?;
@@ -107,7 +121,7 @@ fn clean<'a>(rest: &mut &'a [u8], cleaned: &mut Vec<u8>) -> Option<KeptBack<'a>>
     cleaned.extend_from_slice(&[0, 0]);
     cleaned.extend_from_slice(&fixed[34..]);
     cleaned.extend_from_slice(zip64);
-    Some(KeptBack { name, method: number(fixed, 10, 2)? as u16, unix_time })
+    Some(RawFields { name, method: number(fixed, 10, 2)? as u16, unix_time })
 }
 
 /// A zip's own times are local. Neighbouring entries mostly share theirs.

@@ -11,15 +11,15 @@ use std::time::SystemTime;
 use parking_lot::Mutex;
 
 use super::blob::Blob;
-use super::directory::Directory;
 use super::home::Home;
+use super::host_directory::HostDirectory;
 use super::merged::{fixed, merge, merge_modules};
 use super::names::{self, Taken};
-use super::{Entry, File, Item, Source, Store, archive, image, version_of};
+use super::{Container, Entry, File, Item, Store, archive, image, version_of};
 use crate::error::{Context, Error, Result};
 use crate::{classfile, limits};
 
-pub struct Location {
+pub struct Source {
     store: Arc<Store>,
     /// Absolute, with its symlinks: they may point elsewhere later.
     path: PathBuf,
@@ -31,7 +31,7 @@ pub struct Location {
 
 #[derive(Clone)]
 struct Opened {
-    source: Arc<dyn Source>,
+    source: Arc<dyn Container>,
     has_modules: bool,
     is_file: bool,
     modified: SystemTime,
@@ -42,8 +42,8 @@ pub fn open_all(
     store: &Arc<Store>,
     paths: &[PathBuf],
     merges: bool,
-) -> Result<(Arc<dyn Source>, SystemTime)> {
-    let locations = paths.iter().map(|path| Location::open(store, path, merges));
+) -> Result<(Arc<dyn Container>, SystemTime)> {
+    let locations = paths.iter().map(|path| Source::open(store, path, merges));
     let locations = locations.collect::<Result<Vec<_>>>()?;
     let opened = locations.iter().map(|it| it.current()).collect::<Result<Vec<_>>>()?;
     let modified = opened.iter().map(|it| it.modified).max().unwrap_or(SystemTime::UNIX_EPOCH);
@@ -60,7 +60,7 @@ pub fn open_all(
     Ok((fixed(entries.collect()), modified))
 }
 
-impl Location {
+impl Source {
     /// Fails, with the path and the cause, unless the path can be shown now.
     pub fn open(store: &Arc<Store>, path: &Path, merges_modules: bool) -> Result<Arc<Self>> {
         let is_pipe = fs::metadata(path).is_ok_and(|it| it.file_type().is_fifo());
@@ -170,7 +170,7 @@ impl Location {
 
     fn finish(
         &self,
-        source: Arc<dyn Source>,
+        source: Arc<dyn Container>,
         has_modules: bool,
         is_file: bool,
         modified: SystemTime,
@@ -181,9 +181,9 @@ impl Location {
     }
 
     /// A JDK's `jmods` folder has modules as its home has.
-    fn open_directory(&self, real: PathBuf) -> Result<(Arc<dyn Source>, bool)> {
+    fn open_directory(&self, real: PathBuf) -> Result<(Arc<dyn Container>, bool)> {
         let has_modules = self.store.host.find(&real, "java.base.jmod").is_ok();
-        let directory = Directory::new(&self.store, real);
+        let directory = HostDirectory::new(&self.store, real);
         if !(has_modules && self.merges_modules) {
             return Ok((Arc::new(directory), has_modules));
         }
@@ -205,7 +205,7 @@ fn drain(pipe: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-impl Source for Location {
+impl Container for Source {
     /// A source that is gone or half written shows only the reason, until it is whole again.
     fn list(&self) -> Result<Vec<Entry>> {
         match self.current() {
@@ -222,7 +222,7 @@ impl Source for Location {
         true
     }
 
-    fn layers(&self) -> Vec<Arc<dyn Source>> {
+    fn layers(&self) -> Vec<Arc<dyn Container>> {
         self.current().map(|opened| opened.source).into_iter().collect()
     }
 }

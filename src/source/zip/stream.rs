@@ -10,12 +10,10 @@ use miniz_oxide::inflate::stream::{InflateState, inflate};
 use miniz_oxide::{DataFormat, MZError, MZFlush};
 use parking_lot::Mutex;
 
-use super::blob::Blob;
-use super::zip_entry::{crc_mismatch, cut_short, damaged, wrong_size};
 use crate::cache::Weigh;
 use crate::error::{Error, Result};
-
-pub const BLOCK: usize = 256 << 10;
+use crate::source::blob::{BLOCK, Blob, read_blocks};
+use crate::source::inflate::{crc_mismatch, cut_short, damaged, wrong_size};
 
 /// Each holds a 32 KiB window.
 const MOST_CHECKPOINTS: u64 = 64;
@@ -145,20 +143,4 @@ impl Cursor {
         }
         Ok(block)
     }
-}
-
-/// Puts a range together from the blocks that cover it.
-pub fn read_blocks(
-    offset: u64,
-    length: usize,
-    block: impl Fn(u64) -> Result<Arc<Vec<u8>>>,
-) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    while bytes.len() < length {
-        let at = offset + bytes.len() as u64;
-        let block = block(at / BLOCK as u64)?;
-        let rest = &block[(at % BLOCK as u64) as usize..];
-        bytes.extend_from_slice(&rest[..rest.len().min(length - bytes.len())]);
-    }
-    Ok(bytes)
 }

@@ -1,6 +1,6 @@
 //! Undoes jlink's `compact-cp`, which moves a class's `Utf8` entries into the image's strings.
 
-use super::image::Strings;
+use super::strings::Strings;
 use crate::classfile::pool::Constant;
 use crate::classfile::{Layout, Reader};
 

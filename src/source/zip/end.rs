@@ -1,10 +1,10 @@
 //! Finds a zip's central directory from its end, as `java.util.zip.ZipFile` does.
 
-use super::blob::Blob;
-use super::zip_directory::CentralDirectory;
-use super::zip_format::*;
+use super::directory::CentralDirectory;
+use super::format::*;
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::source::blob::Blob;
 
 /// `None` if the blob has no end record that fits it.
 pub fn find_directory(blob: &Blob) -> Result<Option<CentralDirectory>> {

@@ -1,15 +1,12 @@
 //! The data of a zip entry. As in Java, the central directory has the last word on sizes, and of
 //! the local header only its length counts.
 
-use std::cell::RefCell;
-
-use flate2::{Decompress, FlushDecompress};
-
-use super::blob::Blob;
-use super::stream::{BLOCK, Packed, Stream};
-use super::zip_format::{LOCAL_HEADER, LOCAL_HEADER_SIZE, local_header_length};
-use super::{Content, File};
+use super::format::{LOCAL_HEADER, LOCAL_HEADER_SIZE, local_header_length};
+use super::stream::{Packed, Stream};
 use crate::error::{Error, Result};
+use crate::source::blob::{BLOCK, Blob};
+use crate::source::inflate::{crc_mismatch, cut_short, inflate, wrong_size};
+use crate::source::version::version_of;
 
 #[derive(Clone, Copy, Hash)]
 pub struct ZipEntry {
@@ -25,6 +22,20 @@ pub enum Method {
     Deflated,
     Encrypted,
     Unsupported(u16),
+}
+
+/// All the bytes of a file.
+pub struct Content {
+    pub bytes: Vec<u8>,
+    /// Says so if the bytes do not have the checksum that the archive records.
+    pub crc_mismatch: Option<String>,
+}
+
+impl Content {
+    /// The bytes, unless their checksum is wrong.
+    pub fn verified(self) -> Result<Vec<u8>> {
+        self.crc_mismatch.map_or(Ok(self.bytes), |mismatch| Err(Error::Invalid(mismatch)))
+    }
 }
 
 /// Read beyond the fixed part of a local header, so that one read nearly always gets the data too.
@@ -100,60 +111,27 @@ impl ZipEntry {
         if goes_on {
             return Err(wrong_size());
         }
-        Ok(Content { doubt: crc_mismatch(crc32fast::hash(&bytes), self.crc32), bytes })
+        Ok(Content { crc_mismatch: crc_mismatch(crc32fast::hash(&bytes), self.crc32), bytes })
     }
 
-    /// The range must lie within `file`, which is this entry.
-    pub fn read_at(&self, file: &File, offset: u64, length: usize) -> Result<Vec<u8>> {
-        let blob = file.blob();
-        if file.size() <= BLOCK as u64 {
-            let mut bytes = self.read(blob, file.size() as usize)?.certain()?;
+    /// The range must lie within `size`, which is the inflated size of the entry.
+    pub fn read_at(&self, blob: &Blob, size: u64, offset: u64, length: usize) -> Result<Vec<u8>> {
+        if size <= BLOCK as u64 {
+            let mut bytes = self.read(blob, size as usize)?.verified()?;
             bytes.truncate(offset as usize + length);
             bytes.drain(..offset as usize);
             return Ok(bytes);
         }
-        let stream = blob.store.streams.get_or_load(file.version(), || {
-            let packed = Packed {
-                is_deflated: self.is_deflated()?,
-                start: self.data(blob, 0)?.0,
-                compressed_size: self.compressed_size,
-                size: file.size(),
-            };
-            Stream::verify(blob, packed, self.crc32)
-        })?;
+        let stream =
+            blob.store.streams.get_or_load(version_of((blob.version, size, self)), || {
+                let packed = Packed {
+                    is_deflated: self.is_deflated()?,
+                    start: self.data(blob, 0)?.0,
+                    compressed_size: self.compressed_size,
+                    size,
+                };
+                Stream::verify(blob, packed, self.crc32)
+            })?;
         stream.read(blob, offset, length)
     }
-}
-
-/// Inflates until `limit` bytes have come out, or the input ends.
-pub fn inflate(input: &[u8], has_zlib_header: bool, limit: usize) -> Result<Vec<u8>> {
-    thread_local! {
-        // Making one costs as much as inflating a small class.
-        static INFLATER: RefCell<Decompress> = RefCell::new(Decompress::new(false));
-    }
-    /// Deflate cannot do better, so a claimed size above this is never allocated.
-    const BEST_RATIO: usize = 1032;
-    let mut bytes = Vec::with_capacity(limit.min(input.len().saturating_mul(BEST_RATIO)));
-    INFLATER.with_borrow_mut(|inflater| {
-        inflater.reset(has_zlib_header);
-        inflater.decompress_vec(input, &mut bytes, FlushDecompress::Finish).map_err(|_| damaged())
-    })?;
-    Ok(bytes)
-}
-
-pub fn crc_mismatch(actual: u32, recorded: u32) -> Option<String> {
-    (actual != recorded)
-        .then(|| format!("its CRC-32 is {actual:08x}, but the archive records {recorded:08x}"))
-}
-
-pub fn damaged() -> Error {
-    Error::invalid("its compressed data is damaged")
-}
-
-pub fn cut_short() -> Error {
-    Error::invalid("its data is cut short")
-}
-
-pub fn wrong_size() -> Error {
-    Error::invalid("its data is not of the size that the archive records")
 }

@@ -8,19 +8,19 @@ use std::time::SystemTime;
 use super::blob::Blob;
 use super::home::Home;
 use super::host::Found;
-use super::{Entry, File, Item, Source, Store, archive, names, version_of};
+use super::{Container, Entry, File, Item, Store, archive, names, version_of};
 use crate::error::{Error, Result};
 use crate::limits;
 
 #[derive(Clone)]
-pub struct Directory {
+pub struct HostDirectory {
     store: Arc<Store>,
     real: PathBuf,
     /// The directory that lists this one, which a symlink makes differ from its real parent.
-    listed_by: Option<Arc<Directory>>,
+    listed_by: Option<Arc<HostDirectory>>,
 }
 
-impl Directory {
+impl HostDirectory {
     pub fn new(store: &Arc<Store>, real: PathBuf) -> Self {
         Self { store: Arc::clone(store), real, listed_by: None }
     }
@@ -72,7 +72,7 @@ impl Directory {
     }
 }
 
-impl Source for Directory {
+impl Container for HostDirectory {
     fn list(&self) -> Result<Vec<Entry>> {
         match self.entries() {
             // Deleted since its parent was listed; it may be back in a moment.
