@@ -7,7 +7,8 @@ use jarfs::classfile::Class;
 use jarfs::listing::api::{self, ClassPath};
 use jarfs::listing::{self, Style};
 use jarfs::transform::{self, Strip};
-use jarfs::tree::{self, Kind, Options, View};
+use jarfs::tree::{Inputs, Kind, Options};
+use jarfs::view::{self, VIEWS};
 
 fn encoded(class: &Class) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -84,16 +85,15 @@ pub fn tree(bytes: &[u8]) -> usize {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(bytes).unwrap();
     let choice = crc32fast::hash(bytes) as usize;
-    let view = [View::Full, View::Diff, View::Api, View::Classes][choice % 4];
-    let options = Options {
-        view,
+    let rendering = view::Options {
+        view: VIEWS[(choice >> 4) % VIEWS.len()],
         flat: choice & 4 != 0,
-        merge: choice & 8 != 0,
-        release: Some(17),
-        ..Options::default()
+        ..Default::default()
     };
-    let Ok(tree) = tree::open(&[file.path().to_owned()], &options, Default::default(), &|| ())
-    else {
+    let options =
+        Options { rendering, merge: choice & 8 != 0, release: Some(17), ..Options::default() };
+    let inputs = Inputs::open(&[file.path().to_owned()], options, Default::default());
+    let Ok(tree) = inputs.and_then(|inputs| inputs.into_tree(&|| ())) else {
         return 0;
     };
     let (mut pending, mut files) = (vec![tree.root()], 0);

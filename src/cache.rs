@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use lru::LruCache;
 use parking_lot::Mutex;
@@ -24,6 +24,17 @@ impl Weigh for Vec<u8> {
 type Key = (TypeId, u64);
 type Value = Arc<dyn Any + Send + Sync>;
 
+/// Stands for the file that values were derived from. Once its last clone is gone, nobody can ask
+/// for those values again.
+#[derive(Clone, Default)]
+pub struct Owner(Arc<()>);
+
+struct Cached {
+    value: Value,
+    weight: usize,
+    owner: Option<Weak<()>>,
+}
+
 /// The cache's own memory for one value.
 const OVERHEAD: usize = 128;
 
@@ -37,7 +48,7 @@ pub struct Cache {
 }
 
 struct State {
-    values: LruCache<Key, (Value, usize)>,
+    values: LruCache<Key, Cached>,
     weight: usize,
     /// The bytes added to a well-filled cache since free memory was last given back.
     turnover: usize,
@@ -72,12 +83,31 @@ impl Cache {
         key: u64,
         load: impl FnOnce() -> Result<T, E>,
     ) -> Result<Arc<T>, E> {
+        self.get_or_insert(None, key, load)
+    }
+
+    /// Like [`Self::get_or_load`], for a value that [`Self::drop_orphans`] frees after its owner.
+    pub fn get_or_load_for<T: Weigh, E>(
+        &self,
+        owner: &Owner,
+        key: u64,
+        load: impl FnOnce() -> Result<T, E>,
+    ) -> Result<Arc<T>, E> {
+        self.get_or_insert(Some(owner), key, load)
+    }
+
+    fn get_or_insert<T: Weigh, E>(
+        &self,
+        owner: Option<&Owner>,
+        key: u64,
+        load: impl FnOnce() -> Result<T, E>,
+    ) -> Result<Arc<T>, E> {
         let key = (TypeId::of::<T>(), key);
         let typed = |value: &Value| Arc::clone(value).downcast().expect("the key names the type");
         let turn = {
             let mut state = self.state.lock();
-            if let Some((value, _)) = state.values.get(&key) {
-                return Ok(typed(value));
+            if let Some(cached) = state.values.get(&key) {
+                return Ok(typed(&cached.value));
             }
             Arc::clone(state.loading.entry(key).or_default())
         };
@@ -85,12 +115,13 @@ impl Cache {
         if let Some(value) = &*loaded {
             return Ok(typed(value));
         }
-        let result = load().map(Arc::new);
+        let result = load().map(|value| (value.weight() + OVERHEAD, Arc::new(value)));
         let mut state = self.state.lock();
         state.loading.remove(&key);
-        let value = result?;
+        let (weight, value) = result?;
         *loaded = Some(value.clone());
-        let evicted = self.insert(&mut state, key, value.clone(), value.weight() + OVERHEAD);
+        let owner = owner.map(|owner| Arc::downgrade(&owner.0));
+        let evicted = self.insert(&mut state, key, Cached { value: value.clone(), weight, owner });
         let has_turned_over = state.turnover > (self.capacity / 8).max(LEAST_TURNOVER);
         if has_turned_over {
             state.turnover = 0;
@@ -108,17 +139,34 @@ impl Cache {
     pub fn remove<T: Weigh>(&self, key: u64) {
         let mut state = self.state.lock();
         let removed = state.values.pop(&(TypeId::of::<T>(), key));
-        state.weight -= removed.as_ref().map_or(0, |(_, weight)| *weight);
+        state.weight -= removed.as_ref().map_or(0, |cached| cached.weight);
         drop(state);
     }
 
-    fn insert(&self, state: &mut State, key: Key, value: Value, weight: usize) -> Vec<Value> {
+    /// Drops the values whose owners are gone.
+    pub fn drop_orphans(&self) {
+        let mut state = self.state.lock();
+        let is_orphan =
+            |cached: &Cached| cached.owner.as_ref().is_some_and(|owner| owner.strong_count() == 0);
+        let keys: Vec<_> = state
+            .values
+            .iter()
+            .filter(|(_, cached)| is_orphan(cached))
+            .map(|(key, _)| *key)
+            .collect();
+        let orphans: Vec<_> = keys.iter().filter_map(|key| state.values.pop(key)).collect();
+        state.weight -= orphans.iter().map(|cached| cached.weight).sum::<usize>();
+        drop(state);
+    }
+
+    /// Returns the values that were evicted to make room.
+    fn insert(&self, state: &mut State, key: Key, cached: Cached) -> Vec<Value> {
         let mut evicted = Vec::new();
-        state.weight += weight;
-        state.turnover += if state.weight > self.capacity / 4 { weight } else { 0 };
-        let mut next = state.values.put(key, (value, weight));
+        state.weight += cached.weight;
+        state.turnover += if state.weight > self.capacity / 4 { cached.weight } else { 0 };
+        let mut next = state.values.put(key, cached);
         loop {
-            if let Some((value, weight)) = next {
+            if let Some(Cached { value, weight, .. }) = next {
                 state.weight -= weight;
                 evicted.push(value);
             }
@@ -183,6 +231,20 @@ mod tests {
             }
         });
         assert_eq!(loads.into_inner(), 1);
+    }
+
+    #[test]
+    fn drops_only_the_values_whose_owner_is_gone() {
+        let (cache, owners) = (Cache::new(1 << 20, 1), [Owner::default(), Owner::default()]);
+        for (key, owner) in (1..).zip(&owners) {
+            cache.get_or_load_for(owner, key, || Ok::<_, ()>(vec![0u8; 10])).unwrap();
+        }
+        touch(&cache, 3, 10);
+        let [_kept, gone] = owners;
+        drop(gone);
+        cache.drop_orphans();
+        assert_eq!(cache.weight(), 2 * (10 + OVERHEAD));
+        assert_eq!([1, 2, 3].map(|key| touch(&cache, key, 10)), [false, true, false]);
     }
 
     #[test]

@@ -20,6 +20,9 @@ pub enum Error {
     NotFound(io::Error),
     #[error(transparent)]
     PermissionDenied(io::Error),
+    /// Symlinks lead in a circle, or into the tree that is being shown.
+    #[error("it leads in a circle, or into the tree itself")]
+    Loop,
     #[error("it is not a directory")]
     NotADirectory,
     /// The program that read our output has ended.
@@ -69,6 +72,8 @@ impl From<io::Error> for Error {
             io::ErrorKind::PermissionDenied => Self::PermissionDenied(error),
             io::ErrorKind::StaleNetworkFileHandle => Self::Stale,
             io::ErrorKind::BrokenPipe => Self::BrokenPipe,
+            io::ErrorKind::InvalidFilename => Self::invalid("its path is too long for the host"),
+            _ if error.raw_os_error() == Some(libc::ELOOP) => Self::Loop,
             _ => Self::Io(error),
         }
     }

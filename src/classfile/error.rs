@@ -1,5 +1,7 @@
 //! Why bytes did not decode, and where.
 
+use crate::limits;
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// Boxed, so that the `Result` of every small read stays small.
@@ -24,6 +26,11 @@ impl Error {
     #[cold]
     pub fn limit(offset: usize, cause: String) -> Self {
         Self(Box::new(Details { offset, cause, is_limit: true }))
+    }
+
+    /// The text of the class would be longer than jarfs renders.
+    pub fn text_too_long() -> Self {
+        Self::limit(0, limits::exceeded_size("the listing", limits::TEXT_SIZE as u64))
     }
 
     /// Counted from the start of the class file.

@@ -3,11 +3,13 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
 
 use crate::transform::Strip;
-use crate::tree::{Options, SourcesOption, View};
+use crate::tree::Options;
+use crate::view::{self, SourcesOption, VIEWS, View};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -48,7 +50,7 @@ pub enum Command {
     /// Write the tree into a new or empty directory
     #[command(override_usage = "jarfs export [OPTIONS] <SOURCE>... <DIR>")]
     #[command(after_help = "Example:\n  jarfs export --changes old.jar new.jar out")]
-    Export(Sources),
+    Export(Operands),
     /// Print a completion script for a shell
     Completions {
         /// The shell to complete for
@@ -59,7 +61,7 @@ pub enum Command {
 #[derive(Args)]
 pub struct Mount {
     #[command(flatten)]
-    pub sources: Sources,
+    pub operands: Operands,
     /// Stay in the foreground, and log to the terminal
     #[arg(short, long)]
     pub foreground: bool,
@@ -90,7 +92,7 @@ pub struct Cat {
 }
 
 #[derive(Args)]
-pub struct Sources {
+pub struct Operands {
     #[command(flatten)]
     tree: TreeOptions,
     /// Show only what differs between two sources, OLD and NEW
@@ -105,8 +107,8 @@ pub struct Sources {
 #[derive(Args)]
 pub struct TreeOptions {
     /// What a class shows [default: full; with --changes, diff]
-    #[arg(long, overrides_with = "view")]
-    view: Option<ViewName>,
+    #[arg(long, overrides_with = "view", value_parser = view_parser())]
+    view: Option<&'static dyn View>,
     /// One .listing file per class, in place of its directory
     #[arg(long)]
     flat: bool,
@@ -130,16 +132,10 @@ pub struct TreeOptions {
     cache_size: usize,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum ViewName {
-    /// Everything in the class file
-    Full,
-    /// For comparing versions: no noise, and no change hidden
-    Diff,
-    /// What other code can compile against
-    Api,
-    /// Regenerated class files: a class path
-    Classes,
+fn view_parser() -> impl TypedValueParser<Value = &'static dyn View> {
+    let values = VIEWS.map(|view| PossibleValue::new(view.name()).help(view.description()));
+    let by_name = |name: String| VIEWS.into_iter().find(|view| view.name() == name);
+    PossibleValuesParser::new(values).try_map(move |name| by_name(name).ok_or("no such view"))
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -156,22 +152,15 @@ enum Detail {
 
 fn size(text: &str) -> Result<usize, String> {
     let size = parse_size::Config::new().with_binary().parse_size(text).ok();
-    size.and_then(|it| it.try_into().ok()).ok_or_else(|| "give a size such as 64M or 1G".to_owned())
+    size.and_then(|size| size.try_into().ok())
+        .ok_or_else(|| "give a size such as 64M or 1G".to_owned())
 }
 
 impl TreeOptions {
     pub fn options(&self) -> Options {
-        Options {
-            view: match self.view {
-                None | Some(ViewName::Full) => View::Full,
-                Some(ViewName::Diff) => View::Diff,
-                Some(ViewName::Api) => View::Api,
-                Some(ViewName::Classes) => View::Classes,
-            },
+        let rendering = view::Options {
+            view: self.view.unwrap_or(view::DEFAULT),
             flat: self.flat,
-            changes: false,
-            merge: self.merge,
-            release: self.release,
             strip: Strip {
                 lines: self.strip.contains(&Table::Lines),
                 locals: self.strip.contains(&Table::Locals),
@@ -186,12 +175,18 @@ impl TreeOptions {
                     SourcesOption::At(std::path::absolute(path).unwrap_or_else(|_| path.clone()))
                 }
             },
+        };
+        Options {
+            rendering,
+            changes: false,
+            merge: self.merge,
+            release: self.release,
             cache_size: self.cache_size,
         }
     }
 }
 
-impl Sources {
+impl Operands {
     pub fn paths(&self) -> &[PathBuf] {
         &self.operands[..self.operands.len() - 1]
     }
@@ -202,9 +197,11 @@ impl Sources {
     }
 
     pub fn options(&self) -> Options {
-        let options = self.tree.options();
-        let view = if self.changes && self.tree.view.is_none() { View::Diff } else { options.view };
-        Options { view, changes: self.changes, ..options }
+        let mut options = Options { changes: self.changes, ..self.tree.options() };
+        if self.changes && self.tree.view.is_none() {
+            options.rendering.view = view::DEFAULT_FOR_CHANGES;
+        }
+        options
     }
 }
 
@@ -216,14 +213,14 @@ pub fn command() -> clap::Command {
 /// Exits with status 2 on a wrong call.
 pub fn parse(arguments: Vec<OsString>) -> Command {
     let parsed = Arguments::parse_from(arguments).command;
-    let (name, sources) = match &parsed {
-        Command::Mount(mount) => ("mount", &mount.sources),
-        Command::Export(sources) => ("export", sources),
+    let (name, operands) = match &parsed {
+        Command::Mount(mount) => ("mount", &mount.operands),
+        Command::Export(operands) => ("export", operands),
         _ => return parsed,
     };
-    let message = match sources.paths().len() {
+    let message = match operands.paths().len() {
         0 => "give a source, and then the directory",
-        1 | 3.. if sources.changes => {
+        1 | 3.. if operands.changes => {
             "--changes takes two sources, OLD and NEW, and then the directory"
         }
         _ => return parsed,

@@ -13,11 +13,12 @@ use nix::sys::stat::{Mode, mkdirat};
 use nix::unistd::{UnlinkatFlags, unlinkat};
 use rayon::prelude::*;
 
-use super::arguments::Sources;
+use super::arguments::Operands;
 use super::new_directory::NewDirectory;
 use super::{Outcome, messages};
 use crate::error::{Error, Result};
-use crate::tree::{self, Kind, Setting, Stat, Tree};
+use crate::source::host::HostOptions;
+use crate::tree::{self, Kind, Stat, Tree};
 
 /// Listing may decode classes, which should still be in the cache when they are written.
 const ENTRIES_AT_ONCE: usize = 512;
@@ -30,15 +31,15 @@ struct Exporter<'a> {
     is_flawed: AtomicBool,
 }
 
-pub fn run(sources: &Sources) -> Result<Outcome> {
+pub fn run(operands: &Operands) -> Result<Outcome> {
     super::start_workers()?;
-    let mut directory = NewDirectory::at(sources.target())?;
-    let setting = Setting { excluded: Some(directory.real.clone()), follow: None };
-    let tree = super::open_tree(sources, setting)?;
+    let mut directory = NewDirectory::at(operands.target())?;
+    let host = HostOptions { excluded: Some(directory.real.clone()), follows: false };
+    let tree = super::open_tree(operands, host)?;
     directory.keep();
     let exporter = Exporter {
         tree: &*tree,
-        top: sources.target().display().to_string(),
+        top: operands.target().display().to_string(),
         progress: messages::exporting(|| tree.estimate()),
         is_flawed: false.into(),
     };
@@ -66,11 +67,13 @@ impl Exporter<'_> {
             if stat.kind == Kind::Class {
                 entries.iter().try_for_each(write)?;
             } else {
-                entries.par_iter().try_for_each(|it| write(it).map(|()| self.count(&it.1)))?;
+                entries
+                    .par_iter()
+                    .try_for_each(|entry| write(entry).map(|()| self.count(&entry.1)))?;
                 entries
                     .iter()
-                    .filter(|(_, it)| it.id.piece().is_some())
-                    .for_each(|(_, it)| self.tree.release(it.id));
+                    .filter(|(_, entry)| entry.id.piece().is_some())
+                    .for_each(|(_, entry)| self.tree.release(entry.id));
             }
             if let Err(error) = listed {
                 self.report(format_args!("{path}: {error}"));
@@ -115,9 +118,9 @@ impl Exporter<'_> {
         let mut target = open(flags).map_err(|errno| failed(errno.into()))?;
         // Half a file must not pass for a whole one.
         let discard = || unlinkat(parent, name, UnlinkatFlags::NoRemoveDir).unwrap_or_default();
-        for part in tree::parts(self.tree, stat) {
+        for chunk in tree::chunks(self.tree, stat) {
             let Ok(bytes) =
-                part.inspect_err(|error| self.report(format_args!("{path}{name}: {error}")))
+                chunk.inspect_err(|error| self.report(format_args!("{path}{name}: {error}")))
             else {
                 discard();
                 return Ok(());

@@ -12,13 +12,15 @@ mod mount_helper;
 #[cfg(feature = "fuse")]
 mod mountpoint;
 mod new_directory;
+mod output;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use crate::error::{Context, Error, Result};
-use crate::tree::{self, Setting, Tree};
+use crate::source::host::HostOptions;
+use crate::tree::{Inputs, Tree};
 use arguments::Command;
 pub use arguments::command;
 
@@ -69,10 +71,10 @@ fn run(command: Command) -> Result<Outcome> {
     }
 }
 
-fn open_tree(sources: &arguments::Sources, setting: Setting) -> Result<Arc<dyn Tree>> {
-    let options = sources.options();
+fn open_tree(operands: &arguments::Operands, host: HostOptions) -> Result<Arc<dyn Tree>> {
+    let options = operands.options();
     let progress = messages::comparing(options.changes);
-    tree::open(sources.paths(), &options, setting, &|| progress.inc(1))
+    Inputs::open(operands.paths(), options, host)?.into_tree(&|| progress.inc(1))
 }
 
 /// Must come after any `fork`.
@@ -81,6 +83,6 @@ fn start_workers() -> Result<()> {
     const STACK_SIZE: usize = 64 << 20;
     let pool = rayon::ThreadPoolBuilder::new()
         .stack_size(STACK_SIZE)
-        .thread_name(|it| format!("worker-{it}"));
+        .thread_name(|number| format!("worker-{number}"));
     pool.build_global().map_err(io::Error::other).context("cannot start threads")
 }

@@ -11,8 +11,8 @@ use super::daemon::{self, Forked};
 use super::mountpoint::{self, Mounted};
 use super::new_directory::NewDirectory;
 use crate::error::{Context, Error, Result};
-use crate::fuse::{Brake, MountOptions, Server, Watcher};
-use crate::tree::Setting;
+use crate::fuse::{MountOptions, Server, ShutdownHandle};
+use crate::source::host::HostOptions;
 
 const DEVICE: &str = "/dev/fuse";
 
@@ -32,38 +32,36 @@ pub fn run(arguments: &Mount) -> Result<Outcome> {
     // Until there is a mount to clean up, a signal simply ends the process.
     signals.thread_unblock()?;
 
-    mountpoint::make_way(arguments.sources.target())?;
-    let mut directory = NewDirectory::at(arguments.sources.target())?;
+    mountpoint::make_way(arguments.operands.target())?;
+    let mut directory = NewDirectory::at(arguments.operands.target())?;
     check_device()?;
-    let watcher = Watcher::new();
-    let setting =
-        Setting { excluded: Some(directory.real.clone()), follow: Some(watcher.as_watch()) };
-    let tree = super::open_tree(&arguments.sources, setting)?;
+    let host = HostOptions { excluded: Some(directory.real.clone()), follows: true };
+    let tree = super::open_tree(&arguments.operands, host)?;
 
     signals.thread_block()?;
     let server = Server::mount(tree, &directory.real, &mount_options(arguments)?);
-    let server = server.map_err(with_remedy).context(arguments.sources.target().display())?;
+    let server = server.map_err(with_remedy).context(arguments.operands.target().display())?;
     directory.keep();
     std::env::set_current_dir("/")?;
     if let Some(child) = child {
         child.detach()?;
     }
     log::debug!("serving {}", directory.real.display());
-    let (brake, mounted) = (server.brake(), mountpoint::find(&directory.real)?);
+    let (shutdown, mounted) = (server.shutdown_handle(), mountpoint::find(&directory.real)?);
     std::thread::Builder::new()
         .name("signals".into())
-        .spawn(move || end_on(signals, &brake, mounted))?;
-    server.run(Some(watcher)).map(|()| Outcome::Whole)
+        .spawn(move || end_on(signals, &shutdown, mounted))?;
+    server.run().map(|()| Outcome::Whole)
 }
 
 fn mount_options(arguments: &Mount) -> Result<MountOptions> {
-    let first = arguments.sources.paths().first().map(std::path::absolute).transpose()?;
+    let first = arguments.operands.paths().first().map(std::path::absolute).transpose()?;
     Ok(MountOptions {
         name: first.unwrap_or_default().to_string_lossy().into_owned(),
         allow_other: arguments.allow_other,
         no_exec: arguments.noexec,
         // What is decoded ahead must still be in the cache when the reader arrives.
-        read_ahead: (arguments.sources.options().cache_size as u64 / 4).min(32 << 20),
+        read_ahead: (arguments.operands.options().cache_size as u64 / 4).min(32 << 20),
     })
 }
 
@@ -95,12 +93,12 @@ fn with_remedy(error: Error) -> Error {
 }
 
 /// Detaches even a busy mount, since a server that was told to end must not wait for its readers.
-fn end_on(signals: SigSet, brake: &Brake, mounted: Option<Mounted>) {
+fn end_on(signals: SigSet, shutdown: &ShutdownHandle, mounted: Option<Mounted>) {
     if signals.wait().is_err() {
         return;
     }
     let result =
         mounted.iter().try_for_each(Mounted::detach).inspect_err(|error| log::error!("{error}"));
-    brake.apply();
+    shutdown.prepare();
     std::process::exit(i32::from(result.is_err()));
 }

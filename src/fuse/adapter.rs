@@ -12,7 +12,8 @@ use fuser::{
 };
 
 use super::push::Pusher;
-use super::scout::Scout;
+use super::read_ahead::ReadAhead;
+use super::watcher::Watcher;
 use crate::error::{Error, Result, catch_panic};
 use crate::limits;
 use crate::tree::{Kind, NodeId, Stat, Tree};
@@ -27,8 +28,9 @@ const AFTER_DOT_DOT: u64 = 2;
 
 pub struct Adapter {
     tree: Arc<dyn Tree>,
-    scout: Arc<Scout>,
+    read_ahead: Arc<ReadAhead>,
     pusher: Arc<Pusher>,
+    watcher: Arc<Watcher>,
     owner: (u32, u32),
     capabilities: InitFlags,
 }
@@ -38,9 +40,14 @@ fn ttl(stat: &Stat) -> &'static Duration {
 }
 
 impl Adapter {
-    pub fn new(tree: Arc<dyn Tree>, scout: Arc<Scout>, pusher: Arc<Pusher>) -> Self {
+    pub fn new(
+        tree: Arc<dyn Tree>,
+        read_ahead: Arc<ReadAhead>,
+        pusher: Arc<Pusher>,
+        watcher: Arc<Watcher>,
+    ) -> Self {
         let owner = (nix::unistd::getuid().as_raw(), nix::unistd::getgid().as_raw());
-        Self { tree, scout, pusher, owner, capabilities: InitFlags::empty() }
+        Self { tree, read_ahead, pusher, watcher, owner, capabilities: InitFlags::empty() }
     }
 
     fn node(&self, inode: INodeNo) -> NodeId {
@@ -84,7 +91,9 @@ impl Adapter {
             catch_panic(|| self.tree.origin(node)).unwrap_or_else(|_| format!("inode {}", inode.0))
         };
         log::debug!("{request} {}", path());
-        catch_panic(|| work(node)).map_err(|error| match error.cause() {
+        let result = catch_panic(|| work(node));
+        self.watcher.request_served();
+        result.map_err(|error| match error.cause() {
             Error::Stale => Errno::ESTALE,
             Error::NotADirectory => Errno::ENOTDIR,
             Error::PermissionDenied(_) => Errno::EACCES,
@@ -106,7 +115,7 @@ impl Adapter {
 
     fn list(&self, directory: NodeId, offset: u64, reply: &mut ReplyDirectoryPlus) -> Result<()> {
         if offset < AFTER_DOT {
-            self.scout.reader_entered(directory);
+            self.read_ahead.reader_entered(directory);
             // The first entries always fit.
             let _ =
                 reply.add_without_attr(self.inode(directory), AFTER_DOT, FileType::Directory, ".");
@@ -115,9 +124,9 @@ impl Adapter {
             let parent = self.inode(self.tree.parent(directory)?);
             let _ = reply.add_without_attr(parent, AFTER_DOT_DOT, FileType::Directory, "..");
         }
-        let is_sequel = offset >= AFTER_DOT_DOT;
+        let is_continued = offset >= AFTER_DOT_DOT;
         let mut pushed =
-            if is_sequel { self.pusher.push_listed(&*self.tree, directory) } else { Vec::new() };
+            if is_continued { self.pusher.push_listed(&*self.tree, directory) } else { Vec::new() };
         let mut pieces = Vec::new();
         let after = (offset > AFTER_DOT_DOT).then_some(NodeId(offset));
         self.tree.list(directory, after, &mut |name, stat| {
@@ -126,7 +135,7 @@ impl Adapter {
             pieces.extend(stat.id.piece().filter(|_| !is_full).map(|_| stat.id));
             !is_full
         })?;
-        // What the kernel holds need not be held twice, and memory that is used again is faster.
+        // A class that is now in the kernel's cache can leave ours, whose memory is then used again.
         pushed.dedup_by_key(|file| file.slot());
         let is_done = |file: &NodeId| pieces.first().is_none_or(|next| next.slot() != file.slot());
         pushed.into_iter().filter(is_done).for_each(|file| self.tree.release(file));

@@ -1,8 +1,9 @@
 //! Serves a tree through FUSE. Only this module names the types of `fuser`.
 
 mod adapter;
+mod alarm;
 mod push;
-mod scout;
+mod read_ahead;
 mod watcher;
 
 use std::path::Path;
@@ -14,8 +15,8 @@ use crate::error::Result;
 use crate::tree::Tree;
 use adapter::Adapter;
 use push::Pusher;
-use scout::Scout;
-pub use watcher::Watcher;
+use read_ahead::ReadAhead;
+use watcher::Watcher;
 
 /// What the mount table calls our mounts, after `fuse.`.
 pub const SUBTYPE: &str = "jarfs";
@@ -34,16 +35,17 @@ pub struct MountOptions {
 pub struct Server {
     session: Session<Adapter>,
     tree: Arc<dyn Tree>,
-    scout: Arc<Scout>,
+    read_ahead: Arc<ReadAhead>,
     pusher: Arc<Pusher>,
+    watcher: Arc<Watcher>,
 }
 
 /// Makes it safe to end the process while the server runs.
-pub struct Brake(Arc<Pusher>);
+pub struct ShutdownHandle(Arc<Pusher>);
 
-impl Brake {
+impl ShutdownHandle {
     /// Returns once no thread can be waiting in the kernel for another.
-    pub fn apply(&self) {
+    pub fn prepare(&self) {
         self.0.stop();
     }
 }
@@ -51,8 +53,9 @@ impl Brake {
 impl Server {
     /// The tree can be read from here on; requests wait until [`Self::run`].
     pub fn mount(tree: Arc<dyn Tree>, mountpoint: &Path, options: &MountOptions) -> Result<Self> {
-        // Some wait for a slow request, such as the first read of a large resource.
-        let threads = std::thread::available_parallelism().map_or(1, usize::from).clamp(4, 16);
+        // Even a small machine gets several, because some requests are slow, such as the first read
+        // of a large resource.
+        let threads = rayon::current_num_threads().clamp(4, 16);
         let mut config = Config::default();
         config.n_threads = Some(threads);
         config.acl = if options.allow_other { SessionACL::All } else { SessionACL::Owner };
@@ -62,34 +65,38 @@ impl Server {
             MountOption::RO,
             MountOption::NoSuid,
             MountOption::NoDev,
-            // The kernel then asks about a directory on each way through it, also a stale one.
+            // The kernel then checks each directory on a path, and so learns that one is stale.
             MountOption::DefaultPermissions,
         ];
         config.mount_options.extend(options.no_exec.then_some(MountOption::NoExec));
 
-        let scout = Arc::new(Scout::new(Arc::clone(&tree), options.read_ahead));
+        let read_ahead = Arc::new(ReadAhead::new(Arc::clone(&tree), options.read_ahead));
         let pusher = Arc::new(Pusher::new(threads - 1));
-        let adapter = Adapter::new(Arc::clone(&tree), Arc::clone(&scout), Arc::clone(&pusher));
+        let watcher = Arc::new(Watcher::new()?);
+        let adapter = Adapter::new(
+            Arc::clone(&tree),
+            Arc::clone(&read_ahead),
+            Arc::clone(&pusher),
+            Arc::clone(&watcher),
+        );
         let session = Session::new(adapter, mountpoint, &config)?;
         pusher.connect(session.notifier());
-        Ok(Self { session, tree, scout, pusher })
+        Ok(Self { session, tree, read_ahead, pusher, watcher })
     }
 
-    pub fn brake(&self) -> Brake {
-        Brake(Arc::clone(&self.pusher))
+    pub fn shutdown_handle(&self) -> ShutdownHandle {
+        ShutdownHandle(Arc::clone(&self.pusher))
     }
 
     /// Serves until the tree is unmounted.
-    pub fn run(self, watcher: Option<Arc<Watcher>>) -> Result<()> {
-        let Self { session, tree, scout, .. } = self;
+    pub fn run(self) -> Result<()> {
+        let Self { session, tree, read_ahead, watcher, .. } = self;
         let notifier = session.notifier();
-        if let Some(watcher) = watcher {
-            spawn("watcher", move || watcher.run(&*tree, &notifier))?;
-        }
-        let running = Arc::clone(&scout);
-        spawn("scout", move || running.run())?;
+        spawn("watcher", move || watcher.run(&*tree, &notifier))?;
+        let running = Arc::clone(&read_ahead);
+        spawn("read-ahead", move || running.run())?;
         let result = session.run();
-        scout.stop();
+        read_ahead.stop();
         Ok(result?)
     }
 }

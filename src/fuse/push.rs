@@ -111,7 +111,7 @@ impl Pusher {
 
 impl State {
     fn start(&mut self, directory: NodeId) -> Option<Vec<NodeId>> {
-        let position = self.listed.iter().position(|(it, _)| *it == directory)?;
+        let position = self.listed.iter().position(|(known, _)| *known == directory)?;
         let (_, files) = self.listed.remove(position)?;
         if std::mem::replace(&mut self.last_listing, Instant::now()).elapsed() > CREDIT_EXPIRES {
             (self.credit, self.grant) = (0, 1);

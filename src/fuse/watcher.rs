@@ -1,81 +1,88 @@
-//! Tells the kernel when an archive has changed, even if nobody asks.
+//! Tells the kernel about nodes that have gone stale, even if nobody asks for them.
 //!
-//! A path from the mountpoint finds a change by itself, since the kernel asks again about what may
-//! change. A process whose working directory is inside the archive never passes there.
+//! A path from the mountpoint finds a change by itself, because the kernel asks again about the
+//! live directories on its way. A working directory inside an archive passes none of those, so this
+//! thread refreshes the tree once a second. While the mount is idle, it sleeps instead.
 
-use std::collections::HashSet;
-use std::path::Path;
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::atomic::{AtomicU8, Ordering};
+use std::time::{Duration, Instant};
 
 use fuser::{INodeNo, Notifier};
-use nix::errno::Errno;
-use nix::sys::inotify::{AddWatchFlags, InitFlags, Inotify, WatchDescriptor};
-use parking_lot::Mutex;
+use nix::sys::eventfd::{EfdFlags, EventFd};
 
-use crate::error::catch_panic;
-use crate::source::Watch;
+use super::alarm::Alarm;
+use crate::error::{Result, catch_panic};
+use crate::source::host::Observer;
 use crate::tree::{NodeId, Tree};
 
-/// Watches come from a budget that the user's IDE needs too.
-const MOST_WATCHES: usize = 1024;
+const INTERVAL: Duration = Duration::from_secs(1);
 
-/// A build writes a jar in many steps.
-const SETTLE: Duration = Duration::from_millis(200);
+/// If there is very much to check, the pause grows to this many times what a check takes.
+const PAUSE_PER_CHECK: u32 = 10;
+
+/// There has been a request since the watcher last looked.
+const BUSY: u8 = 0;
+const IDLE: u8 = 1;
+const ASLEEP: u8 = 2;
 
 pub struct Watcher {
-    /// `None` if the user has no instance left.
-    inotify: Option<Inotify>,
-    watches: Mutex<HashSet<WatchDescriptor>>,
+    state: AtomicU8,
+    wake: EventFd,
 }
 
 impl Watcher {
-    pub fn new() -> Arc<Self> {
-        Arc::new(Self {
-            inotify: Inotify::init(InitFlags::IN_CLOEXEC).ok(),
-            watches: Mutex::default(),
-        })
+    pub fn new() -> Result<Self> {
+        let wake = EventFd::from_flags(EfdFlags::EFD_CLOEXEC | EfdFlags::EFD_NONBLOCK)?;
+        Ok(Self { state: BUSY.into(), wake })
     }
 
-    pub fn as_watch(self: &Arc<Self>) -> Watch {
-        let watcher = Arc::clone(self);
-        Arc::new(move |path| watcher.add(path))
-    }
-
-    fn add(&self, path: &Path) {
-        // A file that is deleted or replaced loses a link, which counts as a change of attributes.
-        let events = AddWatchFlags::IN_MODIFY
-            | AddWatchFlags::IN_ATTRIB
-            | AddWatchFlags::IN_MOVE_SELF
-            | AddWatchFlags::IN_MOVE
-            | AddWatchFlags::IN_CREATE
-            | AddWatchFlags::IN_DELETE;
-        let mut watches = self.watches.lock();
-        if let Some(inotify) = self.inotify.as_ref().filter(|_| watches.len() < MOST_WATCHES) {
-            watches.extend(inotify.add_watch(path, events).ok());
+    /// A request may have looked at paths that the alarm does not cover.
+    pub fn request_served(&self) {
+        if self.state.load(Ordering::SeqCst) != BUSY
+            && self.state.swap(BUSY, Ordering::SeqCst) == ASLEEP
+        {
+            // This fails only if the counter is full, which wakes the watcher just as well.
+            let _ = self.wake.write(1);
         }
     }
 
-    pub(super) fn run(&self, tree: &dyn Tree, notifier: &Notifier) {
-        let Some(inotify) = &self.inotify else { return };
+    /// Returns once the tree is unmounted and has changed.
+    pub fn run(&self, tree: &dyn Tree, notifier: &Notifier) {
+        let (mut pause, mut may_sleep) = (INTERVAL, true);
         loop {
-            let events = match inotify.read_events() {
-                Ok(events) => events,
-                Err(Errno::EINTR) => continue,
-                Err(_) => return,
-            };
-            for ended in
-                events.iter().filter(|event| event.mask.contains(AddWatchFlags::IN_IGNORED))
-            {
-                self.watches.lock().remove(&ended.wd);
-            }
-            std::thread::sleep(SETTLE);
-            for slot in catch_panic(|| Ok(tree.refresh())).into_iter().flatten().flatten() {
-                // Only the attributes: the next access asks for them, and learns that it is stale.
+            let is_idle = self.state.swap(IDLE, Ordering::SeqCst) != BUSY;
+            may_sleep |= !is_idle;
+            // The alarm is set before the check, so that no change can fall between the two.
+            let observers = (is_idle && may_sleep).then(|| tree.observers());
+            let alarm = observers.as_deref().and_then(Alarm::for_paths_of);
+            may_sleep &= observers.is_none() || alarm.is_some();
+
+            std::thread::sleep(pause);
+            let start = Instant::now();
+            let retired = catch_panic(|| Ok(tree.refresh())).unwrap_or_default();
+            pause = INTERVAL
+                .max(start.elapsed() * if retired.is_empty() { PAUSE_PER_CHECK } else { 0 });
+            for slot in retired.into_iter().flatten() {
+                // Only the attributes go. The next access asks for them, and learns that it is stale.
                 if notifier.inval_inode(INodeNo(NodeId::of_slot(slot).0), -1, 0).is_err() {
                     return;
                 }
             }
+            // A directory that has changed has a new observer, whose paths the alarm may lack.
+            if let Some(alarm) =
+                alarm.filter(|_| !observers.iter().flatten().any(Observer::has_changed))
+            {
+                self.sleep(&alarm);
+            }
+        }
+    }
+
+    fn sleep(&self, alarm: &Alarm) {
+        if self.state.compare_exchange(IDLE, ASLEEP, Ordering::SeqCst, Ordering::SeqCst).is_ok() {
+            alarm.wait(&self.wake);
+            // This fails if the alarm woke us, and there is then nothing to clear.
+            let _ = self.wake.read();
+            self.state.store(BUSY, Ordering::SeqCst);
         }
     }
 }

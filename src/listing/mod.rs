@@ -28,7 +28,6 @@ use declaration::{ClassDeclaration, FieldDeclaration, MethodDeclaration};
 use items::{Flags, hex_dump};
 pub use source_lines::SourceLines;
 use text::Text;
-pub use text::too_long;
 
 #[derive(Clone, Copy, Default)]
 pub struct Style<'a> {
@@ -103,7 +102,7 @@ pub fn render(class: &Class, style: Style, buffer: &mut Vec<u8>) -> Result<Listi
     if is_full {
         buffer.truncate(start);
         buffer.shrink_to_fit();
-        return Err(too_long());
+        return Err(Error::text_too_long());
     }
     Ok(Listing { parts, refusal: text.refusal })
 }

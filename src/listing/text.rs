@@ -67,7 +67,7 @@ impl<'a> Text<'a> {
     }
 
     pub fn finish(self) -> Result<Vec<u8>, Error> {
-        if self.is_full() { Err(too_long()) } else { Ok(self.out) }
+        if self.is_full() { Err(Error::text_too_long()) } else { Ok(self.out) }
     }
 
     pub fn len(&self) -> usize {
@@ -135,10 +135,6 @@ impl<'a> Text<'a> {
         self.out.extend_from_slice(padded);
         self.out.truncate(end);
     }
-}
-
-pub fn too_long() -> Error {
-    Error::limit(0, limits::exceeded_size("the listing", limits::TEXT_SIZE as u64))
 }
 
 impl Put for &str {

@@ -1,12 +1,15 @@
-//! An archive as a source: any zip, a jmod, or a runtime image.
+//! An archive as a container: any zip, a jmod, or a runtime image.
 
 use std::sync::Arc;
 
 use super::blob::Blob;
-use super::file::{Packing, Record};
+use super::container::{Container, Entry, Item, sort_and_rename};
+use super::file::{File, Packing, Record};
+use super::host::Observer;
 use super::index::{ArchiveIndex, Child, IndexedFile};
+use super::version::version_of;
 use super::zip::{LOCAL_HEADER, find_directory};
-use super::{Container, Entry, File, Item, image, jar, names, version_of};
+use super::{image, jar, names};
 use crate::error::{Error, Result};
 
 struct Archive {
@@ -44,13 +47,14 @@ pub fn is_archive_name(name: &str) -> bool {
     let extension = names::split_extension(name).1;
     [".jar", ".jmod", ".war", ".ear", ".aar", ".zip"]
         .iter()
-        .any(|it| it.eq_ignore_ascii_case(extension))
+        .any(|known| known.eq_ignore_ascii_case(extension))
 }
 
 /// The file as a directory, unless its content says that it never was an archive.
 pub fn nested_archive(file: &File, name: &str) -> Result<Option<Arc<dyn Container>>> {
     let is_archive = file.magic().and_then(|magic| {
-        let starts_like_one = [&b"PK"[..], b"JM", b"#!"].iter().any(|it| magic.starts_with(it));
+        let starts_like_one =
+            [&b"PK"[..], b"JM", b"#!"].iter().any(|start| magic.starts_with(start));
         Ok(starts_like_one || find_directory(&*file.to_blob()?)?.is_some())
     });
     match is_archive {
@@ -60,17 +64,28 @@ pub fn nested_archive(file: &File, name: &str) -> Result<Option<Arc<dyn Containe
     }
 }
 
-fn read_index(blob: &Arc<Blob>, name: &str) -> Result<ArchiveIndex> {
-    if let Some([_, real]) = blob.host_paths() {
-        blob.store.host.watch(real);
+/// Whether a file is an archive whose directory shows all that is in it.
+pub fn opens_as_directory(file: &File, name: &str) -> Result<bool> {
+    if !is_archive_name(name) {
+        return Ok(false);
     }
+    match (Nested { file: file.clone(), name: name.to_owned() })
+        .root()
+        .and_then(|root| root.archive.index())
+    {
+        Err(cause) if cause.is_permanent() => Ok(false),
+        index => index.map(|_| true),
+    }
+}
+
+fn read_index(blob: &Arc<Blob>, name: &str) -> Result<ArchiveIndex> {
     let head = blob.read_up_to(0, 512)?;
     if head.get(..4).is_some_and(image::has_magic) {
         return image_index(blob);
     }
     match find_directory(blob)? {
         Some(directory) => jar::index(blob, &directory, name),
-        None => Err(Error::invalid(what_it_is(&head))),
+        None => Err(Error::invalid(why_no_archive(&head))),
     }
 }
 
@@ -91,8 +106,8 @@ fn image_index(blob: &Blob) -> Result<ArchiveIndex> {
 }
 
 /// The cause and the remedy, for a file that is no archive.
-fn what_it_is(head: &[u8]) -> &'static str {
-    let starts_with = |prefixes: &[&[u8]]| prefixes.iter().any(|it| head.starts_with(it));
+fn why_no_archive(head: &[u8]) -> &'static str {
+    let starts_with = |prefixes: &[&[u8]]| prefixes.iter().any(|prefix| head.starts_with(prefix));
     if head.is_empty() {
         "the file is empty; build or download it again"
     } else if starts_with(&[LOCAL_HEADER, jar::JMOD_MAGIC]) {
@@ -123,15 +138,16 @@ impl Archive {
     }
 
     fn index(&self) -> Result<Arc<ArchiveIndex>> {
-        let load = || read_index(&self.blob, &self.name);
-        self.pinned
-            .clone()
-            .map_or_else(|| self.blob.store.indexes.get_or_load(self.blob.version, load), Ok)
+        let Self { blob, name, pinned } = self;
+        let cached = || {
+            blob.store.indexes.get_or_load_for(&blob.owner, blob.version, || read_index(blob, name))
+        };
+        pinned.clone().map_or_else(cached, Ok)
     }
 }
 
 impl Container for ArchiveDirectory {
-    fn list(&self) -> Result<Vec<Entry>> {
+    fn list(&self, _: &Observer) -> Result<Vec<Entry>> {
         let (index, blob) = (self.archive.index()?, &self.archive.blob);
         let entries = index.children(&self.prefix).map(|(name, child)| {
             let (modified, item) = match child {
@@ -146,7 +162,13 @@ impl Container for ArchiveDirectory {
             };
             Entry { name: name.to_owned(), modified, item }
         });
-        Ok(names::settle(entries.collect()))
+        Ok(sort_and_rename(entries.collect()))
+    }
+
+    fn find_file(&self, path: &str, _: &Observer) -> Result<Option<File>> {
+        let index = self.archive.index()?;
+        let file = index.find(&[&self.prefix, path].concat());
+        Ok(file.map(|file| File::new(Arc::clone(&self.archive.blob), file.record.clone())))
     }
 
     fn version(&self) -> u64 {
@@ -154,14 +176,27 @@ impl Container for ArchiveDirectory {
     }
 }
 
+impl Nested {
+    fn root(&self) -> Result<ArchiveDirectory> {
+        Ok(Archive { blob: self.file.to_blob()?, name: self.name.clone(), pinned: None }.root())
+    }
+}
+
 impl Container for Nested {
-    fn list(&self) -> Result<Vec<Entry>> {
-        let archive = |blob| Archive { blob, name: self.name.clone(), pinned: None };
-        match self.file.to_blob().and_then(|blob| archive(blob).root().list()) {
+    fn list(&self, observer: &Observer) -> Result<Vec<Entry>> {
+        match self.root().and_then(|root| root.list(observer)) {
             Err(cause) if cause.is_permanent() => {
                 Ok(vec![Entry::error(&self.name, &cause, self.file.blob().modified)])
             }
             listed => listed,
+        }
+    }
+
+    /// As on Java's class path, an archive that cannot be opened holds nothing.
+    fn find_file(&self, path: &str, observer: &Observer) -> Result<Option<File>> {
+        match self.root().and_then(|root| root.find_file(path, observer)) {
+            Err(cause) if cause.is_permanent() => Ok(None),
+            found => found,
         }
     }
 

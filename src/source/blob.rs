@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::host::{Found, stamp};
+use super::host::{Found, Observer, stamp};
 use super::store::Store;
 use super::version::version_of;
+use crate::cache::Owner;
 use crate::error::{Error, Result};
 
 /// Compressed data is inflated and cached in blocks of this size.
@@ -15,6 +16,8 @@ pub const BLOCK: usize = 256 << 10;
 
 pub struct Blob {
     pub store: Arc<Store>,
+    /// Shared by a file of the host and all that is inside it, to own what is cached from them.
+    pub owner: Owner,
     pub version: u64,
     pub length: u64,
     pub modified: SystemTime,
@@ -43,6 +46,7 @@ impl Blob {
         let is_executable = metadata.permissions().mode() & 0o111 != 0;
         Arc::new(Self {
             store: Arc::clone(store),
+            owner: Owner::default(),
             version: stamp(&metadata),
             length: metadata.len(),
             modified: metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH),
@@ -51,9 +55,26 @@ impl Blob {
         })
     }
 
+    /// The regular file at `path` from the real directory `base`, if there is one.
+    pub fn find(
+        store: &Arc<Store>,
+        base: &Path,
+        path: &Path,
+        observer: &Observer,
+    ) -> Result<Option<Arc<Self>>> {
+        match observer.find(base, path) {
+            Ok(found) if found.metadata.is_file() => {
+                Ok(Some(Self::on_host(store, base.join(path), found)))
+            }
+            Ok(_) | Err(Error::NotFound(_) | Error::Loop) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
     pub fn in_memory(store: &Arc<Store>, bytes: Vec<u8>) -> Arc<Self> {
         Arc::new(Self {
             store: Arc::clone(store),
+            owner: Owner::default(),
             version: version_of(&bytes),
             length: bytes.len() as u64,
             modified: SystemTime::now(),
@@ -65,7 +86,15 @@ impl Blob {
     /// The bytes of an entry of the archive `outer`.
     pub(super) fn inside(outer: &Self, version: u64, length: u64, backing: Backing) -> Arc<Self> {
         let (store, modified) = (Arc::clone(&outer.store), outer.modified);
-        Arc::new(Self { store, version, length, modified, depth: outer.depth + 1, backing })
+        Arc::new(Self {
+            store,
+            owner: outer.owner.clone(),
+            version,
+            length,
+            modified,
+            depth: outer.depth + 1,
+            backing,
+        })
     }
 
     /// The path as given and the real one, if the bytes are a file of the host.
@@ -93,7 +122,11 @@ impl Blob {
             Backing::Within(outer, start) => outer.read(start + offset, length),
             Backing::Compressed(block_at) => read_blocks(offset, length, |number| {
                 let load = || block_at(number * BLOCK as u64);
-                self.store.cache.get_or_load(version_of((self.version, number)), load)
+                self.store.cache.get_or_load_for(
+                    &self.owner,
+                    version_of((self.version, number)),
+                    load,
+                )
             }),
         }
     }

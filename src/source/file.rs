@@ -7,6 +7,7 @@ use super::blob::{BLOCK, Backing, Blob};
 use super::image::ImageEntry;
 use super::version::version_of;
 use super::zip::{Content, ZipEntry};
+use crate::cache::Weigh;
 use crate::error::{Error, Result};
 use crate::limits;
 
@@ -71,12 +72,25 @@ impl File {
         self.blob.host_paths().filter(|_| !matches!(self.record.packing, Packing::Whole))
     }
 
+    /// Where the file lies in its zip, if it is in one.
+    pub fn position_in_zip(&self) -> Option<u64> {
+        match &self.record.packing {
+            Packing::Zip(entry) => Some(entry.header_offset),
+            _ => None,
+        }
+    }
+
     pub fn version(&self) -> u64 {
         match &self.record.packing {
             Packing::Whole => self.blob.version,
             Packing::Zip(entry) => version_of((self.blob.version, self.size(), entry)),
             Packing::Image(entry) => version_of((self.blob.version, self.size(), entry.place())),
         }
+    }
+
+    /// A value that is derived from this file, from the cache that `--cache-size` bounds.
+    pub fn cached<T: Weigh>(&self, key: u64, load: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+        self.blob.store.cache.get_or_load_for(&self.blob.owner, key, load)
     }
 
     /// All the bytes, if they are no more than `limit`. `what` names the file in a refusal.
@@ -106,7 +120,7 @@ impl File {
                 None => {
                     let load =
                         || self.read("a compressed entry", limits::WHOLE_FILE_SIZE)?.verified();
-                    let bytes = self.blob.store.cache.get_or_load(self.version(), load)?;
+                    let bytes = self.cached(self.version(), load)?;
                     Ok(bytes[offset as usize..][..length].to_vec())
                 }
             },

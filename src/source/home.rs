@@ -4,8 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::blob::Blob;
+use super::container::{Container, Entry, Item};
+use super::file::File;
+use super::host::Observer;
+use super::image;
 use super::merged::{fixed, merge};
-use super::{Container, Entry, File, Item, Store, image, version_of};
+use super::store::Store;
 use crate::error::{Context, Result};
 
 pub struct Home {
@@ -16,22 +20,18 @@ pub struct Home {
 }
 
 impl Home {
-    /// The home that the real directory is, or is the macOS bundle of.
-    pub fn at(store: &Arc<Store>, directory: &Path) -> Option<Self> {
-        let bundled = store.host.find(directory, "Contents/Home");
-        let directory = bundled.as_ref().map_or(directory, |found| &found.real);
-        let file = |path: &str| file(store, directory, path.as_ref());
-        let image = file("lib/modules")
-            .filter(|it| it.read_up_to(0, 4).is_ok_and(|it| image::has_magic(&it)));
+    /// The home that this real directory is, or is the macOS bundle of.
+    pub fn at(store: &Arc<Store>, directory: &Path, observer: &Observer) -> Option<Self> {
+        let bundled = observer.find(directory, "Contents/Home");
+        let home = bundled.as_ref().map_or(directory, |found| &found.real);
+        let file = |path: &str| Blob::find(store, home, path.as_ref(), observer).ok().flatten();
+        let is_image =
+            |blob: &Arc<Blob>| blob.read_up_to(0, 4).is_ok_and(|head| image::has_magic(&head));
+        let image = file("lib/modules").filter(is_image);
         let has_modules = image.is_some();
-        let archives = image.map(|it| vec![it]).or_else(|| runtime_jars(store, directory))?;
+        let archives =
+            image.map(|image| vec![image]).or_else(|| runtime_jars(store, home, observer))?;
         Some(Self { archives, release: file("release"), has_modules })
-    }
-
-    pub fn version(&self) -> u64 {
-        version_of(
-            self.archives.iter().chain(&self.release).map(|it| it.version).collect::<Vec<_>>(),
-        )
     }
 
     pub fn open(
@@ -52,33 +52,32 @@ impl Home {
     }
 }
 
-fn file(store: &Arc<Store>, directory: &Path, path: &Path) -> Option<Arc<Blob>> {
-    let found = store.host.find(directory, path).ok().filter(|it| it.metadata.is_file())?;
-    Some(Blob::on_host(store, directory.join(path), found))
-}
-
-fn runtime_jars(store: &Arc<Store>, home: &Path) -> Option<Vec<Arc<Blob>>> {
-    let has = |lib: &str, jar: &str| file(store, home, &Path::new(lib).join(jar)).is_some();
+/// The jars of a Java 8 runtime, if `home` is one.
+fn runtime_jars(store: &Arc<Store>, home: &Path, observer: &Observer) -> Option<Vec<Arc<Blob>>> {
+    let file =
+        |folder: &Path, path: &Path| Blob::find(store, folder, path, observer).ok().flatten();
+    let has = |lib: &str, jar: &str| file(home, &Path::new(lib).join(jar)).is_some();
     // A project may keep an `rt.jar` to compile against, but hardly the rest of a runtime.
     let is_runtime =
-        |lib| has(lib, "rt.jar") && ["jsse.jar", "resources.jar"].iter().any(|it| has(lib, it));
+        |lib| has(lib, "rt.jar") && (has(lib, "jsse.jar") || has(lib, "resources.jar"));
     let folders: &[&str] = if is_runtime("jre/lib") {
         &["jre/lib", "jre/lib/ext", "lib"]
     } else {
         is_runtime("lib").then_some(&["lib", "lib/ext"])?
     };
     let mut jars = Vec::new();
-    for folder in folders.iter().filter_map(|it| store.host.find(home, it).ok()) {
-        let mut names = store.host.names_in(&folder.real).unwrap_or_default();
-        names.retain(|name| Path::new(name).extension().is_some_and(|it| it == "jar"));
+    for folder in folders.iter().filter_map(|folder| observer.find(home, folder).ok()) {
+        let mut names = observer.names_in(&folder.real).unwrap_or_default();
+        names
+            .retain(|name| Path::new(name).extension().is_some_and(|extension| extension == "jar"));
         names.sort_by_key(|name| name != "rt.jar" && name != "tools.jar");
-        jars.extend(names.iter().filter_map(|name| file(store, &folder.real, name.as_ref())));
+        jars.extend(names.iter().filter_map(|name| file(&folder.real, name.as_ref())));
     }
     Some(jars)
 }
 
 /// The outermost home around an archive of a JDK, such as `jre/lib/ext/nashorn.jar` or a jmod.
-pub fn jdk_home_around(store: &Arc<Store>, archive: &Path) -> Option<PathBuf> {
-    let near = archive.ancestors().skip(2).take(3);
-    near.filter(|it| Home::at(store, it).is_some()).last().map(Path::to_owned)
+pub fn jdk_home_around(store: &Arc<Store>, archive: &Path, observer: &Observer) -> Option<PathBuf> {
+    let candidates = archive.ancestors().skip(2).take(3);
+    candidates.filter(|path| Home::at(store, path, observer).is_some()).last().map(Path::to_owned)
 }

@@ -1,4 +1,4 @@
-//! A directory of the host as a source, listed anew each time.
+//! A directory of the host as a container.
 
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
@@ -6,9 +6,13 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::blob::Blob;
+use super::container::{Container, ContainerKind, Entry, Item, sort_and_rename};
+use super::file::File;
 use super::home::Home;
-use super::host::Found;
-use super::{Container, Entry, File, Item, Store, archive, names, version_of};
+use super::host::{Found, Observer};
+use super::store::Store;
+use super::version::version_of;
+use super::{archive, names};
 use crate::error::{Error, Result};
 use crate::limits;
 
@@ -16,7 +20,7 @@ use crate::limits;
 pub struct HostDirectory {
     store: Arc<Store>,
     real: PathBuf,
-    /// The directory that lists this one, which a symlink makes differ from its real parent.
+    /// The directory that lists this one. Behind a symlink, that is not its real parent.
     listed_by: Option<Arc<HostDirectory>>,
 }
 
@@ -25,47 +29,46 @@ impl HostDirectory {
         Self { store: Arc::clone(store), real, listed_by: None }
     }
 
-    fn lineage(&self) -> impl Iterator<Item = &Self> {
-        std::iter::successors(Some(self), |it| it.listed_by.as_deref())
+    /// This directory, and those through which it was reached.
+    fn ancestors(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |directory| directory.listed_by.as_deref())
     }
 
-    fn entries(&self) -> Result<Vec<Entry>> {
-        if self.lineage().count() > limits::PATH_DEPTH {
+    fn entries(&self, observer: &Observer) -> Result<Vec<Entry>> {
+        if self.ancestors().count() > limits::PATH_DEPTH {
             return Err(Error::invalid(limits::exceeded("path depth", limits::PATH_DEPTH)));
         }
-        if let Some(home) = Home::at(&self.store, &self.real) {
-            return home
-                .open(|blob, name| Ok(archive::open_lazily(File::whole(blob), name)))?
-                .list();
+        if let Some(home) = Home::at(&self.store, &self.real, observer) {
+            let open = |blob, name: &str| Ok(archive::open_lazily(File::whole(blob), name));
+            return home.open(open)?.list(observer);
         }
         let this = Arc::new(self.clone());
         let mut entries = Vec::new();
-        for name in self.store.host.names_in(&self.real)? {
-            let given = self.real.join(&name);
-            let name = names::component(name.as_bytes()).into_owned();
-            match self.store.host.find(&self.real, given.file_name().unwrap_or_default()) {
+        for host_name in observer.names_in(&self.real)? {
+            let given = self.real.join(&host_name);
+            let name = names::component(host_name.as_bytes()).into_owned();
+            match observer.find(&self.real, &host_name) {
                 Ok(found) => entries.extend(this.entry(name, given, found)),
-                Err(error) if error.is_permanent() => {
-                    entries.push(Entry::error(&name, &error, SystemTime::UNIX_EPOCH))
+                Err(error @ (Error::NotFound(_) | Error::Loop)) => {
+                    log::debug!("{} is left out: {error}", given.display());
                 }
-                Err(error) => log::debug!("{} is left out: {error}", given.display()),
+                Err(error) => entries.push(Entry::error(&name, &error, SystemTime::UNIX_EPOCH)),
             }
         }
-        Ok(names::settle(entries))
+        Ok(sort_and_rename(entries))
     }
 
-    /// None for a pipe, socket or device, and for a symlink that leads back up.
+    /// `None` for a pipe, socket or device, and for a symlink that leads back up.
     fn entry(self: &Arc<Self>, name: String, given: PathBuf, found: Found) -> Option<Entry> {
         let modified = found.metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
+        let leads_up = || self.ancestors().any(|ancestor| ancestor.real.starts_with(&found.real));
         let item = if found.metadata.is_file() {
             Item::File(File::whole(Blob::on_host(&self.store, given, found)))
-        } else if found.metadata.is_dir()
-            && !self.lineage().any(|it| it.real.starts_with(&found.real))
-        {
+        } else if found.metadata.is_dir() && !leads_up() {
             let listed_by = Some(Arc::clone(self));
             Item::Directory(Arc::new(Self { listed_by, ..Self::new(&self.store, found.real) }))
         } else {
-            log::debug!("{} is left out: it is a loop, or no file", given.display());
+            log::debug!("{} is left out: it is a loop, or not a file", given.display());
             return None;
         };
         Some(Entry { name, modified, item })
@@ -73,10 +76,10 @@ impl HostDirectory {
 }
 
 impl Container for HostDirectory {
-    fn list(&self) -> Result<Vec<Entry>> {
-        match self.entries() {
-            // Deleted since its parent was listed; it may be back in a moment.
-            Err(Error::NotFound(_)) => Ok(Vec::new()),
+    fn list(&self, observer: &Observer) -> Result<Vec<Entry>> {
+        match self.entries(observer) {
+            // It was deleted after its parent was listed, and may be back in a moment.
+            Err(Error::NotFound(_) | Error::Loop) => Ok(Vec::new()),
             Err(cause) if cause.is_permanent() => {
                 let name = names::component(self.real.file_name().unwrap_or_default().as_bytes());
                 Ok(vec![Entry::error(&name, &cause, SystemTime::UNIX_EPOCH)])
@@ -85,11 +88,23 @@ impl Container for HostDirectory {
         }
     }
 
+    fn find_file(&self, path: &str, observer: &Observer) -> Result<Option<File>> {
+        // The path comes from a class, and must not lead out of the directory.
+        if !path.split('/').all(names::is_plain_component) {
+            return Ok(None);
+        }
+        Ok(Blob::find(&self.store, &self.real, path.as_ref(), observer)?.map(File::whole))
+    }
+
     fn version(&self) -> u64 {
         version_of(&self.real)
     }
 
     fn is_live(&self) -> bool {
         true
+    }
+
+    fn kind(&self, _: &Observer) -> ContainerKind {
+        ContainerKind::Directory
     }
 }

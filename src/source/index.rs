@@ -44,6 +44,11 @@ impl ArchiveIndex {
         self.paths.shrink_to_fit();
     }
 
+    pub fn find(&self, path: &str) -> Option<&IndexedFile> {
+        let first = self.files.get(self.files.partition_point(|file| self.path(file) < path));
+        first.filter(|file| self.path(file) == path)
+    }
+
     /// What lies directly in the directory `prefix`, which is empty or ends in a slash.
     pub fn children<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = (&'a str, Child<'a>)> {
         let mut rest = &self.files[self.files.partition_point(|file| self.path(file) <= prefix)..];

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::blob::Blob;
 use super::file::{File, Packing, Record};
 use super::index::{ArchiveIndex, IndexedFile};
+use super::manifest::{MANIFEST, Manifest};
 use super::names::push_path;
 use super::zip::{CentralDirectory, ZipRecord};
 use crate::error::Result;
@@ -71,7 +72,7 @@ pub fn index(blob: &Arc<Blob>, directory: &CentralDirectory, name: &str) -> Resu
             "{name}: {limit} for {too_deep} entries; each has its last components folded into one"
         );
     }
-    if let Some(release) = blob.store.host.settings.release {
+    if let Some(release) = blob.store.release {
         if is_multi_release(blob, &index)? {
             select_release(&mut index, release);
         } else if index.files.iter().any(|file| file.record.release != 0) {
@@ -105,25 +106,9 @@ fn versioned(path: &str) -> Option<(u16, &str)> {
 }
 
 fn is_multi_release(blob: &Arc<Blob>, index: &ArchiveIndex) -> Result<bool> {
-    let is_manifest =
-        |file: &&IndexedFile| index.path(file).eq_ignore_ascii_case("META-INF/MANIFEST.MF");
+    let is_manifest = |file: &&IndexedFile| index.path(file).eq_ignore_ascii_case(MANIFEST);
     let Some(file) = index.files.iter().find(is_manifest) else { return Ok(false) };
-    match File::new(Arc::clone(blob), file.record.clone())
-        .read("a manifest", limits::WHOLE_FILE_SIZE)
-    {
-        Ok(manifest) => Ok(says_multi_release(&String::from_utf8_lossy(&manifest.bytes))),
-        Err(error) => Err(error.with_context("META-INF/MANIFEST.MF")),
-    }
-}
-
-/// Only the main section counts, and in it only lines that have their end.
-fn says_multi_release(manifest: &str) -> bool {
-    let manifest = manifest.replace("\r\n", "\n").replace('\r', "\n").replace("\n ", "");
-    let lines = manifest.split_inclusive('\n').map_while(|line| line.strip_suffix('\n'));
-    let attributes =
-        lines.take_while(|line| !line.is_empty()).filter_map(|line| line.split_once(": "));
-    let last = attributes.filter(|(name, _)| name.eq_ignore_ascii_case("Multi-Release")).last();
-    last.is_some_and(|(_, value)| value.eq_ignore_ascii_case("true"))
+    Ok(Manifest::read(&File::new(Arc::clone(blob), file.record.clone()))?.is_multi_release())
 }
 
 /// Puts the newest version of each file that Java `release` can load in the place of the base one.

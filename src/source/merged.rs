@@ -1,30 +1,30 @@
-//! Sources made of others: several in one package tree, or a fixed list of entries.
+//! Containers made of others: several in one package tree, or a fixed list of entries.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Container, Entry, Item, names, version_of};
+use super::container::{Container, ContainerKind, Entry, Item, find_by_listing, sort_and_rename};
+use super::file::File;
+use super::host::Observer;
+use super::version::version_of;
 use crate::error::Result;
 
 /// Directories of one name are merged in turn. Of two files the first wins, as on a class path.
-pub struct Merged(Vec<Arc<dyn Container>>);
+struct Merged(Vec<Arc<dyn Container>>);
 
 pub fn merge(mut layers: Vec<Arc<dyn Container>>) -> Arc<dyn Container> {
     if layers.len() == 1 { layers.remove(0) } else { Arc::new(Merged(layers)) }
 }
 
 impl Container for Merged {
-    fn list(&self) -> Result<Vec<Entry>> {
-        let mut files = BTreeMap::new();
-        let mut directories = BTreeMap::new();
+    fn list(&self, observer: &Observer) -> Result<Vec<Entry>> {
+        let (mut files, mut directories) = (BTreeMap::new(), BTreeMap::new());
         for layer in &self.0 {
-            for entry in layer.list()? {
-                if let Item::Directory(source) = entry.item {
-                    directories
-                        .entry(entry.name)
-                        .or_insert((entry.modified, Vec::new()))
-                        .1
-                        .push(source);
+            for entry in layer.list(observer)? {
+                if let Item::Directory(container) = entry.item {
+                    let (_, layers) =
+                        directories.entry(entry.name).or_insert((entry.modified, Vec::new()));
+                    layers.push(container);
                 } else {
                     files.entry(entry.name.clone()).or_insert(entry);
                 }
@@ -35,7 +35,11 @@ impl Container for Merged {
             modified,
             item: Item::Directory(merge(layers)),
         });
-        Ok(names::settle(directories.chain(files.into_values()).collect()))
+        Ok(sort_and_rename(directories.chain(files.into_values()).collect()))
+    }
+
+    fn find_file(&self, path: &str, observer: &Observer) -> Result<Option<File>> {
+        self.0.iter().find_map(|layer| layer.find_file(path, observer).transpose()).transpose()
     }
 
     fn version(&self) -> u64 {
@@ -46,38 +50,39 @@ impl Container for Merged {
         self.0.iter().any(|layer| layer.is_live())
     }
 
-    fn layers(&self) -> Vec<Arc<dyn Container>> {
+    fn layers(&self, _: &Observer) -> Vec<Arc<dyn Container>> {
         self.0.clone()
     }
 }
 
-pub struct Fixed(Vec<Entry>);
+struct Fixed {
+    entries: Vec<Entry>,
+    kind: ContainerKind,
+}
 
 pub fn fixed(entries: Vec<Entry>) -> Arc<dyn Container> {
-    Arc::new(Fixed(names::settle(entries)))
+    fixed_of_kind(ContainerKind::Archive, entries)
+}
+
+pub fn fixed_of_kind(kind: ContainerKind, entries: Vec<Entry>) -> Arc<dyn Container> {
+    Arc::new(Fixed { entries: sort_and_rename(entries), kind })
 }
 
 impl Container for Fixed {
-    fn list(&self) -> Result<Vec<Entry>> {
-        Ok(self.0.clone())
+    fn list(&self, _: &Observer) -> Result<Vec<Entry>> {
+        Ok(self.entries.clone())
+    }
+
+    fn find_file(&self, path: &str, observer: &Observer) -> Result<Option<File>> {
+        find_by_listing(&self.entries, path, observer)
     }
 
     fn version(&self) -> u64 {
-        version_of(
-            self.0.iter().map(|entry| (&entry.name, entry.item.version())).collect::<Vec<_>>(),
-        )
+        let entries = self.entries.iter().map(|entry| (&entry.name, entry.item.version()));
+        version_of(entries.collect::<Vec<_>>())
     }
-}
 
-/// The directories of `modules` as one package tree, beside its files.
-pub fn merge_modules(modules: &dyn Container) -> Result<Arc<dyn Container>> {
-    let (mut layers, mut files) = (Vec::new(), Vec::new());
-    for entry in modules.list()? {
-        match entry.item {
-            Item::Directory(module) => layers.push(module),
-            _ => files.push(entry),
-        }
+    fn kind(&self, _: &Observer) -> ContainerKind {
+        self.kind
     }
-    layers.push(fixed(files));
-    Ok(merge(layers))
 }

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::fmt::{Display, Write};
 
-use super::Entry;
 use crate::escape::one_line;
 use crate::limits::{NAME_LENGTH, PATH_DEPTH};
 
@@ -50,6 +49,11 @@ pub fn push_percent(name: &mut String, bytes: &[u8]) {
 /// The text of a `.error` file.
 pub fn error_line(entry: &str, cause: impl Display) -> String {
     one_line(&format!("{entry}: {cause}")) + "\n"
+}
+
+/// Whether a name stands for an entry of a directory, and for nothing else.
+pub(super) fn is_plain_component(name: &str) -> bool {
+    !matches!(name, "" | "." | "..") && name.len() <= NAME_LENGTH && !name.contains('\0')
 }
 
 /// One component of a path. It is borrowed if it can stay as it is.
@@ -132,23 +136,4 @@ impl Taken {
         }
         name
     }
-}
-
-/// Sorts entries and makes their names unique. Of equal names a directory keeps its own, and
-/// otherwise the entry that came first.
-pub(super) fn settle(mut entries: Vec<Entry>) -> Vec<Entry> {
-    let order =
-        |a: &Entry, b: &Entry| a.name.cmp(&b.name).then(b.is_directory().cmp(&a.is_directory()));
-    entries.sort_by(order);
-    let repeats: Vec<_> =
-        (1..entries.len()).filter(|&at| entries[at - 1].name == entries[at].name).collect();
-    if !repeats.is_empty() {
-        let mut taken = Taken::new(entries.iter().map(|entry| entry.name.clone()));
-        for at in repeats {
-            let (stem, extension) = split_extension(&entries[at].name);
-            entries[at].name = taken.claim(stem, extension);
-        }
-        entries.sort_by(order);
-    }
-    entries
 }

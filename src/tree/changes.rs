@@ -1,16 +1,13 @@
 //! `--changes`: a tree over two trees, which shows of each only what differs.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::compare::{Differences, compare};
 use super::node::{Bytes, Kind, NodeId, Stat};
-use super::{ClassTree, Each, Options, Progress, Tree};
-use crate::error::{Context, Error, Result};
+use super::{ClassTree, Each, Progress, Tree};
+use crate::error::{Context, Result};
 use crate::escape::one_line;
-use crate::source::{Source, Store};
 
 pub struct Changes {
     root: Stat,
@@ -36,26 +33,8 @@ impl Listing {
 }
 
 impl Changes {
-    pub fn open(
-        store: &Arc<Store>,
-        paths: &[PathBuf],
-        options: &Options,
-        progress: Progress,
-    ) -> Result<Self> {
-        let [old, new] = paths else {
-            return Err(Error::invalid("--changes takes two sources, OLD and NEW"));
-        };
-        let open = |merges| {
-            Ok::<_, Error>([Source::open(store, old, merges)?, Source::open(store, new, merges)?])
-        };
-        let mut locations = open(options.merge)?;
-        if !options.merge && locations[0].has_modules() != locations[1].has_modules() {
-            locations = open(true)?;
-        }
+    pub fn new(sides: [ClassTree; 2], progress: Progress) -> Result<Self> {
         let now = SystemTime::now();
-        let [old, new] =
-            locations.map(|location| ClassTree::new(store, location, now, options, false));
-        let sides = [old?, new?];
         let Differences { listings, lines } =
             compare(&sides, progress).context("comparing the sources")?;
 
@@ -69,8 +48,11 @@ impl Changes {
         ];
         let top = (root.id, top.map(|(name, stat)| (name.to_owned(), stat)).into());
         let empty = sides.iter().map(|side| (side.root(), Vec::new()));
-        let listings =
-            empty.chain(listings).chain([top]).map(|(id, it)| (id, Listing::new(it))).collect();
+        let listings = empty
+            .chain(listings)
+            .chain([top])
+            .map(|(id, entries)| (id, Listing::new(entries)))
+            .collect();
         Ok(Self { root, summary: (summary, text), sides, listings })
     }
 
@@ -144,7 +126,7 @@ impl Tree for Changes {
     fn estimate(&self) -> u64 {
         let entries = self.listings.values().flat_map(|listing| &listing.entries);
         let is_counted = |stat: &Stat| match stat.id.piece() {
-            Some(_) => !self.sides[0].directories.options.has_class_directories(),
+            Some(_) => !self.sides[0].renderer.options.has_class_directories(),
             None => stat.kind != Kind::Directory,
         };
         entries.filter(|(_, stat)| is_counted(stat)).count() as u64

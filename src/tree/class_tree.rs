@@ -1,4 +1,4 @@
-//! One root source, shown in one view.
+//! Sources in one view, as a tree.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -8,65 +8,64 @@ use std::time::SystemTime;
 use parking_lot::RwLock;
 use rayon::prelude::*;
 
-use super::decoded::Decoded;
-use super::decoder::Decoder;
 use super::directories::{Directories, Directory};
 use super::node::{Bytes, Kind, NodeId, Stat, part_of};
-use super::options::{Options, SourcesOption};
-use super::piece_names::Collisions;
-use super::rows::{Role, Row, Shown};
-use super::sources::Sources;
+use super::rows::{Row, Shown};
 use super::{Each, Tree};
 use crate::error::{Error, Result};
-use crate::source::{Container, Item, Store};
+use crate::source::host::Observer;
+use crate::source::{Item, Location, Role, Store};
+use crate::view::{Collisions, RenderedClass, Renderer};
 
-/// So many rows are settled at a time, in parallel. Their classes should fit any sane cache.
+/// This many rows are rendered at a time, in parallel. Their classes should fit even a small cache.
 const ROWS_AT_ONCE: usize = 128;
 
 pub struct ClassTree {
+    pub store: Arc<Store>,
+    pub renderer: Renderer,
     pub(super) directories: Directories,
-    sources: Option<Sources>,
     modified: SystemTime,
-    /// By slot, the collisions in the class's other version, under `--changes`.
-    collisions: RwLock<HashMap<u64, Collisions>>,
+    /// By slot, the names that collide in the other version of a class, under `--changes`.
+    other_collisions: RwLock<HashMap<u64, Collisions>>,
+}
+
+/// The stat of the piece at `position` of the class in `row`.
+pub(super) fn piece_stat(row: &Row, class: &RenderedClass, position: usize) -> Stat {
+    let (id, piece) = (NodeId::of_piece(row.slot, position), &class.pieces[position]);
+    Stat::new(id, piece.kind.into(), piece.range.len() as u64, row.entry().modified)
 }
 
 impl ClassTree {
-    pub fn new(
+    /// A tree that does not follow its sources itself sees all of them through `observer`.
+    pub(super) fn new(
         store: &Arc<Store>,
-        root: Arc<dyn Container>,
+        top: Arc<Location>,
         modified: SystemTime,
-        options: &Options,
+        renderer: Renderer,
+        observer: &Observer,
         follows: bool,
-    ) -> Result<Self> {
-        let sources = match &options.sources {
-            SourcesOption::None => None,
-            SourcesOption::Find => Some(Sources::new(store, None)?),
-            SourcesOption::At(path) => Some(Sources::new(store, Some(path))?),
-        };
-        sources.iter().try_for_each(|sources| sources.probe(&root))?;
-        let directories = Directories::new(store, root, options, follows);
-        Ok(Self { directories, sources, modified, collisions: RwLock::default() })
+    ) -> Self {
+        let directories = Directories::new(store, top, observer, follows);
+        Self {
+            store: Arc::clone(store),
+            renderer,
+            directories,
+            modified,
+            other_collisions: RwLock::default(),
+        }
     }
 
-    pub(super) fn decoder<'a>(
-        &'a self,
-        directory: &'a Arc<Directory>,
-        row: &'a Row,
-    ) -> Decoder<'a> {
-        Decoder { directories: &self.directories, sources: self.sources.as_ref(), directory, row }
-    }
-
-    pub(super) fn decoded(&self, directory: &Arc<Directory>, row: &Row) -> Result<Arc<Decoded>> {
-        self.directories.store.cache.get_or_load(row.slot, || {
-            let elsewhere = self.collisions.read().get(&row.slot).cloned().unwrap_or_default();
-            self.decoder(directory, row).decode(&elsewhere)
+    pub(super) fn rendered(&self, directory: &Directory, row: &Row) -> Result<Arc<RenderedClass>> {
+        row.entry().file().ok_or(Error::Stale)?.cached(row.slot, || {
+            let other_collisions =
+                self.other_collisions.read().get(&row.slot).cloned().unwrap_or_default();
+            self.renderer.render(&row.located, &other_collisions, directory.observer_of(row))
         })
     }
 
-    /// From now on, the class of `row` also tells apart the names that collide `elsewhere`.
-    pub(super) fn add_collisions(&self, row: &Row, elsewhere: Collisions) {
-        self.collisions.write().insert(row.slot, elsewhere);
+    /// From now on, these names get a suffix in the class of `row` too.
+    pub(super) fn add_collisions(&self, row: &Row, other_collisions: Collisions) {
+        self.other_collisions.write().insert(row.slot, other_collisions);
         self.release(NodeId::of_slot(row.slot));
     }
 
@@ -77,11 +76,11 @@ impl ClassTree {
         }
         let (parent, row) = self.directories.row(node.slot())?;
         match self.shown(&parent, &row)? {
-            Shown::Directory(source) => {
-                Ok(Inside::Rows(self.directories.enter(&parent, &row, source)))
+            Shown::Directory(container) => {
+                Ok(Inside::Rows(self.directories.enter(&parent, &row, container)))
             }
             Shown::ClassDirectory if node.piece().is_none() => {
-                Ok(Inside::Class(self.decoded(&parent, &row)?, row))
+                Ok(Inside::Class(self.rendered(&parent, &row)?, row))
             }
             _ => Err(Error::NotADirectory),
         }
@@ -96,17 +95,17 @@ impl ClassTree {
         let rows = self.directories.rows(directory)?;
         let mut each = |name: &str, stat: &Stat| Some(stat.id) <= after || each(name, stat);
         for chunk in rows.starting_at(after.map_or(0, NodeId::slot)).chunks(ROWS_AT_ONCE) {
-            if !self.directories.options.has_class_directories() {
-                let unsettled: Vec<_> =
+            if !self.renderer.options.has_class_directories() {
+                let undecided: Vec<_> =
                     chunk.iter().filter(|row| row.shown.get().is_none()).collect();
-                // An error comes again below, where it counts.
-                unsettled.par_iter().for_each(|row| drop(self.shown(directory, row)));
+                // Any error comes again in the loop below, which reports it.
+                undecided.par_iter().for_each(|row| drop(self.shown(directory, row)));
             }
             for row in chunk {
                 match self.expand(directory, row, &mut each) {
                     Ok(true) => {}
                     Ok(false) => return Ok(()),
-                    // What has taken its place has a later slot, and is listed then.
+                    // The file was replaced just now. The next listing has its successor.
                     Err(error) if directory.is_live && matches!(error.cause(), Error::Stale) => {}
                     Err(error) => return Err(error),
                 }
@@ -133,7 +132,7 @@ impl ClassTree {
 
 pub(super) enum Inside {
     Rows(Arc<Directory>),
-    Class(Arc<Decoded>, Arc<Row>),
+    Class(Arc<RenderedClass>, Arc<Row>),
 }
 
 impl Tree for ClassTree {
@@ -153,8 +152,8 @@ impl Tree for ClassTree {
         let (directory, row) = self.directories.row(node.slot())?;
         let stat = match (self.shown(&directory, &row)?, node.piece()) {
             (Shown::ClassDirectory, Some(position)) => {
-                let class = self.decoded(&directory, &row)?;
-                (position < class.pieces.len()).then(|| class.stat(&row, position))
+                let class = self.rendered(&directory, &row)?;
+                (position < class.pieces.len()).then(|| piece_stat(&row, &class, position))
             }
             _ => self.find(&directory, &row, |_, stat| stat.id == node)?,
         };
@@ -173,24 +172,28 @@ impl Tree for ClassTree {
         if node == self.root() {
             return Ok(".".to_owned());
         }
-        self.directories.row(node.slot()).map(|(directory, row)| directory.path_of(&row))
+        self.directories.row(node.slot()).map(|(_, row)| row.located.path())
     }
 
     fn lookup(&self, directory: NodeId, name: &str) -> Result<Option<Stat>> {
-        // Tools look for `.git` and `.ignore` in every directory, which is no reason to decode.
+        // Tools look for `.git` and `.ignore` in every directory, which is no reason to render a class.
         if name.starts_with('.') && directory != self.root() {
             let (_, row) = self.directories.row(directory.slot())?;
-            if row.role == Role::Class && !row.entry.name.starts_with('.') {
+            if row.role() == Role::Class && !row.entry().name.starts_with('.') {
                 return Ok(None);
             }
         }
         match self.inside(directory)? {
-            Inside::Class(class, row) => Ok(class.position(name).map(|it| class.stat(&row, it))),
+            Inside::Class(class, row) => {
+                Ok(class.position(name).map(|position| piece_stat(&row, &class, position)))
+            }
             Inside::Rows(directory) => {
                 let rows = self.directories.rows(&directory)?;
                 let mut candidates = rows.candidates(name);
                 candidates
-                    .find_map(|row| self.find(&directory, row, |it, _| it == name).transpose())
+                    .find_map(|row| {
+                        self.find(&directory, row, |shown, _| shown == name).transpose()
+                    })
                     .transpose()
             }
         }
@@ -202,7 +205,9 @@ impl Tree for ClassTree {
             Inside::Class(class, row) => {
                 let first = after.and_then(NodeId::piece).map_or(0, |position| position + 1);
                 let mut pieces = class.pieces.iter().enumerate().skip(first);
-                pieces.all(|(position, piece)| each(&piece.name, &class.stat(&row, position)));
+                pieces.all(|(position, piece)| {
+                    each(&piece.name, &piece_stat(&row, &class, position))
+                });
                 Ok(())
             }
         }
@@ -210,9 +215,9 @@ impl Tree for ClassTree {
 
     fn read(&self, file: NodeId, offset: u64, length: usize) -> Result<Bytes> {
         let (directory, row) = self.directories.row(file.slot())?;
-        match (file.piece(), &row.entry.item) {
+        match (file.piece(), &row.entry().item) {
             (Some(position), _) => {
-                let class = self.decoded(&directory, &row)?;
+                let class = self.rendered(&directory, &row)?;
                 let whole = class.pieces.get(position).ok_or(Error::Stale)?.range.clone();
                 Ok(Bytes::shared(&class.bytes, part_of(whole, offset, length)))
             }
@@ -223,21 +228,23 @@ impl Tree for ClassTree {
     }
 
     fn release(&self, node: NodeId) {
-        self.directories.store.cache.remove::<Decoded>(node.slot());
+        self.store.cache.remove::<RenderedClass>(node.slot());
     }
 
     fn estimate(&self) -> u64 {
-        fn count(source: &dyn Container) -> u64 {
-            let sizes = source.list().into_iter().flatten().map(|entry| match entry.item {
-                Item::Directory(below) => count(&*below),
-                _ => 1,
-            });
-            sizes.sum()
-        }
-        count(&*self.directories.root.source)
+        let walk = self
+            .directories
+            .root
+            .location
+            .walk(&self.store.untracked(), |named| named.entry.is_directory());
+        walk.flatten().filter(|located| !located.named.entry.is_directory()).count() as u64
     }
 
     fn refresh(&self) -> Vec<Range<u64>> {
         self.directories.refresh()
+    }
+
+    fn observers(&self) -> Vec<Observer> {
+        self.directories.observers()
     }
 }

@@ -6,16 +6,15 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use super::class_file::read_class;
-use super::class_tree::{ClassTree, Inside};
+use super::class_tree::{ClassTree, Inside, piece_stat};
 use super::directories::Directory;
 use super::node::{Kind, NodeId, Stat};
-use super::options::{SourcesOption, View};
-use super::rows::{Role, Row};
+use super::rows::Row;
 use super::{CHUNK, Progress, Tree};
 use crate::classfile::MAGIC;
+use crate::classpath::read_class;
 use crate::error::{Error, Result};
-use crate::transform::lambdas::may_depend_on_enclosing_class;
+use crate::source::Role;
 
 /// Something of the old side and something of the new.
 type Both<T> = [T; 2];
@@ -83,7 +82,7 @@ impl Comparison<'_> {
         for (side, directory) in directories.iter().enumerate() {
             let Some(directory) = directory else { continue };
             for row in &self.sides[side].directories.rows(directory)?.all {
-                groups.entry(row.name.clone()).or_default()[side].push(Arc::clone(row));
+                groups.entry(row.name().to_owned()).or_default()[side].push(Arc::clone(row));
             }
         }
         let kept = groups.par_iter().map(|(_, rows)| self.rows(path, &directories, rows));
@@ -92,12 +91,13 @@ impl Comparison<'_> {
             all[0].extend(old);
             all[1].extend(new);
         }
-        Ok(self.keep(directories.map(|it| it.map(|it| it.id())), all))
+        Ok(self.keep(directories.map(|directory| Some(directory?.id())), all))
     }
 
     fn keep(&self, directories: Both<Option<NodeId>>, entries: Both<Entries>) -> Both<bool> {
-        let is_left = entries.each_ref().map(|it| !it.is_empty());
-        let listings = directories.into_iter().zip(entries).filter(|(_, it)| !it.is_empty());
+        let is_left = entries.each_ref().map(|entries| !entries.is_empty());
+        let listings =
+            directories.into_iter().zip(entries).filter(|(_, entries)| !entries.is_empty());
         self.found
             .lock()
             .listings
@@ -112,12 +112,12 @@ impl Comparison<'_> {
         directories: &Both<Option<Arc<Directory>>>,
         rows: &Both<Vec<Arc<Row>>>,
     ) -> Result<Both<Entries>> {
-        let classes = rows.each_ref().map(|rows| rows.iter().find(|row| row.role == Role::Class));
-        let is_settled = classes.iter().any(Option::is_some) && self.are_equal_classes(classes);
+        let classes = rows.each_ref().map(|rows| rows.iter().find(|row| row.role() == Role::Class));
+        let are_equal = classes.iter().any(Option::is_some) && self.are_equal_classes(classes);
         let mut shown: BTreeMap<String, Both<Option<Stat>>> = BTreeMap::new();
         for (side, directory) in directories.iter().enumerate() {
             let Some(directory) = directory else { continue };
-            for row in rows[side].iter().filter(|row| !(is_settled && row.role == Role::Class)) {
+            for row in rows[side].iter().filter(|row| !(are_equal && row.role() == Role::Class)) {
                 self.sides[side].expand(directory, row, &mut |name, stat| {
                     shown.entry(name.to_owned()).or_default()[side] = Some(*stat);
                     true
@@ -140,7 +140,7 @@ impl Comparison<'_> {
     /// Whether both sides have the class and are sure to show the same for it. Notes its versions.
     fn are_equal_classes(&self, rows: Both<Option<&Arc<Row>>>) -> bool {
         (self.progress)();
-        let contents = rows.map(|row| read_class(row?.file()?).ok());
+        let contents = rows.map(|row| read_class(row?.entry().file()?).ok());
         let majors = contents.each_ref().map(|content| {
             let versions = content.as_ref()?.bytes.strip_prefix(&MAGIC)?;
             Some(u16::from_be_bytes(*versions.get(2..)?.first_chunk()?))
@@ -154,25 +154,19 @@ impl Comparison<'_> {
         }
         drop(versions);
 
-        let options = &self.sides[0].directories.options;
         let [Some(old), Some(new)] = contents else { return false };
-        let stands_alone = match options.view {
-            View::Api => false,
-            View::Diff => !may_depend_on_enclosing_class(&old.bytes),
-            View::Full | View::Classes => true,
-        };
-        stands_alone
-            && options.sources == SourcesOption::None
-            && old.bytes == new.bytes
+        old.bytes == new.bytes
             && old.crc_mismatch == new.crc_mismatch
+            && !self.sides[0].renderer.depends_on_other_files(&old.bytes)
     }
 
     /// Returns for each side whether its node stays in the tree.
     fn nodes(&self, path: &str, stats: Both<Option<Stat>>) -> Result<Both<bool>> {
-        let inside = |side: usize| stats[side].map(|it| self.sides[side].inside(it.id)).transpose();
-        match stats.map(|stat| stat.map(|it| it.kind)) {
+        let inside =
+            |side: usize| stats[side].map(|stat| self.sides[side].inside(stat.id)).transpose();
+        match stats.map(|stat| Some(stat?.kind)) {
             [Some(Kind::Class), Some(Kind::Class)] => {
-                self.classes(path, stats.map(|it| it.map(|it| it.id)))
+                self.classes(path, stats.map(|stat| Some(stat?.id)))
             }
             [None | Some(Kind::Directory), None | Some(Kind::Directory)] => {
                 let directories = [inside(0)?, inside(1)?].map(|inside| match inside? {
@@ -185,7 +179,7 @@ impl Comparison<'_> {
                 let side = usize::from(stats[0].is_none());
                 let slash = if kind == Some(Kind::Class) { "/" } else { "" };
                 self.found.lock().lines.push(([path, slash].concat(), ONLY[side]));
-                Ok(stats.map(|it| it.is_some()))
+                Ok(stats.map(|stat| stat.is_some()))
             }
             _ => match stats {
                 [Some(old), Some(new)] if !old.is_directory() && !new.is_directory() => {
@@ -216,18 +210,18 @@ impl Comparison<'_> {
     }
 
     fn classes(&self, path: &str, ids: Both<Option<NodeId>>) -> Result<Both<bool>> {
-        let decode =
+        let render =
             |side: usize| match ids[side].map(|id| self.sides[side].inside(id)).transpose()? {
                 Some(Inside::Class(class, row)) => Ok((class, row)),
                 _ => Err(Error::NotADirectory),
             };
-        let mut classes = [decode(0)?, decode(1)?];
+        let mut classes = [render(0)?, render(1)?];
         if classes[0].0.collisions != classes[1].0.collisions {
             for side in [0, 1] {
                 self.sides[side]
                     .add_collisions(&classes[side].1, classes[1 - side].0.collisions.clone());
             }
-            classes = [decode(0)?, decode(1)?];
+            classes = [render(0)?, render(1)?];
         }
         let (mut kept, mut lines): (Both<Entries>, Vec<_>) = Default::default();
         for (side, (class, row)) in classes.iter().enumerate() {
@@ -241,7 +235,7 @@ impl Comparison<'_> {
                     None => Some(ONLY[side]),
                 };
                 lines.extend(mark.map(|mark| (format!("{path}/{}", piece.name), mark)));
-                kept[side].push((piece.name.clone(), class.stat(row, position)));
+                kept[side].push((piece.name.clone(), piece_stat(row, class, position)));
             }
         }
         self.found.lock().lines.append(&mut lines);

@@ -1,307 +1,303 @@
-//! The table of directories: which slots are whose, and keeping live directories up to date.
+//! The directories that have been entered, and their rows.
+//!
+//! The rows of a fixed directory, such as one in a jar, come out the same each time, so they are
+//! only cached. Those of a live directory are followed: a row that has not changed keeps its slot,
+//! and any other gets a new one.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::SystemTime;
 
 use parking_lot::{Mutex, RwLock};
 
-use super::layout::lay_out;
 use super::node::{NodeId, take_slots};
-use super::options::Options;
-use super::rows::{Role, Row, Rows};
+use super::rows::{Row, Rows};
+use super::slots::SlotTable;
 use crate::cache::Cache;
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::source::{Container, Item, Store, nested_archive};
-
-/// A live source is listed again on the first access after this long. With the second for which
-/// the kernel trusts an answer, a change shows within two.
-pub const RESCAN_AFTER: Duration = Duration::from_millis(500);
+use crate::source::host::{Followed, Observer};
+use crate::source::{Container, Located, Location, NamedEntry, Role, Store};
 
 pub struct Directory {
     pub slot: u64,
-    pub parent: Option<Arc<Directory>>,
-    /// From the root; empty, or ending in a slash.
-    pub path: String,
-    pub source: Arc<dyn Container>,
+    parent: Option<Arc<Directory>>,
+    pub location: Arc<Location>,
+    /// Whether its rows may change. If so, that is true of all directories above it.
     pub is_live: bool,
-    state: Mutex<State>,
+    /// That of the nearest row above that has one.
+    observer: Observer,
+    /// The slots of a fixed directory, which its rows get again if they have left the cache.
+    run: Mutex<Option<Range<u64>>>,
+    /// The rows of a container whose listing could not be repeated.
+    listing: Followed<Listing>,
 }
 
-#[derive(Default)]
-struct State {
-    /// The slots of a fixed source, whose rows are cached and come out the same each time.
-    run: Option<Range<u64>>,
-    scan: Option<Scan>,
+#[derive(Clone)]
+struct Listing {
+    rows: Arc<Rows>,
+    /// When the rows were last found to have changed.
     changed: Option<SystemTime>,
 }
 
-/// The rows of a live source, which cannot be made again, and when they were last checked.
-struct Scan {
-    rows: Arc<Rows>,
-    at: Instant,
-    stale_reads: u64,
-}
+impl Directory {
+    pub fn id(&self) -> NodeId {
+        NodeId::of_slot(self.slot)
+    }
 
-#[derive(Default)]
-struct Table {
-    /// Those that were entered, by their own slot.
-    directories: BTreeMap<u64, Arc<Directory>>,
-    /// By the first slot of each run, its end and its directory.
-    runs: BTreeMap<u64, (u64, Arc<Directory>)>,
-    /// By the slot of a directory, the first slot of each of its runs.
-    runs_of: HashMap<u64, Vec<u64>>,
-    /// Runs of fixed sources, which the kernel keeps until it is told.
-    retired: Vec<Range<u64>>,
+    /// The observer through which a row must see any other file that it depends on.
+    pub fn observer_of<'a>(&'a self, row: &'a Row) -> &'a Observer {
+        row.observer.as_ref().unwrap_or(&self.observer)
+    }
+
+    fn locate(&self, named: NamedEntry) -> Located {
+        Located { location: Arc::clone(&self.location), named }
+    }
 }
 
 pub struct Directories {
     pub root: Arc<Directory>,
-    pub options: Options,
-    pub store: Arc<Store>,
-    /// Rows, and what else is known about directories, by slot.
-    pub metadata: Cache,
-    pub follows: bool,
-    table: RwLock<Table>,
-}
-
-impl Directory {
-    fn new(
-        slot: u64,
-        parent: Option<Arc<Self>>,
-        path: String,
-        source: Arc<dyn Container>,
-        follows: bool,
-    ) -> Arc<Self> {
-        let is_live = follows && source.is_live();
-        Arc::new(Self { slot, parent, path, source, is_live, state: Mutex::default() })
-    }
-
-    pub fn path_of(&self, row: &Row) -> String {
-        [self.path.as_str(), &row.entry.name].concat()
-    }
-
-    pub fn id(&self) -> NodeId {
-        NodeId::of_slot(self.slot)
-    }
+    store: Arc<Store>,
+    /// The rows of fixed directories, by slot.
+    cached_rows: Cache,
+    table: RwLock<SlotTable<Arc<Directory>>>,
+    /// Absent if no row has been replaced since the last refresh. It holds the runs of the fixed
+    /// directories that went with them, which the kernel keeps until it is told.
+    retired: Mutex<Option<Vec<Range<u64>>>>,
 }
 
 impl Directories {
-    pub fn new(
-        store: &Arc<Store>,
-        root: Arc<dyn Container>,
-        options: &Options,
-        follows: bool,
-    ) -> Self {
-        let root = Directory::new(take_slots(1).start, None, String::new(), root, follows);
-        let table =
-            Table { directories: [(root.slot, Arc::clone(&root))].into(), ..Table::default() };
-        // A walk holds on to the rows of each directory above it.
-        let metadata = Cache::new(limits::METADATA_CACHE_SIZE, 16);
+    /// A tree that does not follow its sources itself sees all of them through `observer`.
+    pub fn new(store: &Arc<Store>, top: Arc<Location>, observer: &Observer, follows: bool) -> Self {
+        let (run, listing) = Default::default();
+        let slot = take_slots(1).start;
+        let root = Arc::new(Directory {
+            slot,
+            parent: None,
+            location: top,
+            is_live: follows,
+            observer: observer.clone(),
+            run,
+            listing,
+        });
         Self {
+            table: SlotTable::new(slot, Arc::clone(&root)).into(),
             root,
-            options: options.clone(),
             store: Arc::clone(store),
-            metadata,
-            follows,
-            table: table.into(),
+            // A walk needs the rows of every directory above it, so several always stay.
+            cached_rows: Cache::new(limits::METADATA_CACHE_SIZE, 16),
+            retired: Mutex::default(),
         }
     }
 
     pub fn entered(&self, slot: u64) -> Option<Arc<Directory>> {
-        self.table.read().directories.get(&slot).cloned()
+        self.table.read().entered(slot).cloned()
     }
 
-    /// The directory that `row` of `parent` shows `source` as.
+    /// The directory in which `row` of `parent` shows `container`.
     pub fn enter(
         &self,
         parent: &Arc<Directory>,
         row: &Row,
-        source: &Arc<dyn Container>,
+        container: &Arc<dyn Container>,
     ) -> Arc<Directory> {
         self.entered(row.slot).unwrap_or_else(|| {
-            let path = [&parent.path, &row.name, "/"].concat();
-            let new = Directory::new(
-                row.slot,
-                Some(Arc::clone(parent)),
-                path,
-                Arc::clone(source),
-                self.follows,
-            );
+            let directory = Arc::new(Directory {
+                slot: row.slot,
+                parent: Some(Arc::clone(parent)),
+                location: parent.location.child(row.name(), Arc::clone(container)),
+                is_live: parent.is_live && container.is_live(),
+                observer: parent.observer_of(row).clone(),
+                run: Mutex::default(),
+                listing: Followed::default(),
+            });
             let mut table = self.table.write();
-            if !table.directories.contains_key(&parent.slot) {
-                return new;
+            // A row that was replaced in the meantime must not come back into the table.
+            if table.entered(parent.slot).is_none() || row.is_replaced() {
+                return directory;
             }
-            Arc::clone(table.directories.entry(row.slot).or_insert(new))
+            Arc::clone(table.enter(row.slot, directory))
         })
     }
 
-    /// The directory or archive in `row`, whether or not the view shows it.
-    pub fn open(&self, parent: &Arc<Directory>, row: &Row) -> Result<Option<Arc<Directory>>> {
-        if let Some(entered) = self.entered(row.slot) {
-            return Ok(Some(entered));
+    /// The directory or archive of this name, whether or not the view shows it.
+    pub fn child(&self, parent: &Arc<Directory>, name: &str) -> Result<Option<Arc<Directory>>> {
+        for row in self.rows(parent)?.named(name) {
+            if let Some(inside) = parent.location.enter(&row.located.named)? {
+                return Ok(Some(self.enter(parent, row, &inside.container)));
+            }
         }
-        let source = match (&row.entry.item, row.role) {
-            (Item::Directory(source), _) => Some(Arc::clone(source)),
-            (Item::File(file), Role::Archive) => nested_archive(file, &row.entry.name)?,
-            _ => None,
-        };
-        Ok(source.map(|source| self.enter(parent, row, &source)))
-    }
-
-    /// [`Self::open`], by name.
-    pub fn child(&self, parent: &Arc<Directory>, name: &str) -> Option<Arc<Directory>> {
-        self.rows(parent).ok()?.named(name).find_map(|row| self.open(parent, row).ok()?)
+        Ok(None)
     }
 
     /// Whether the slot is one of this tree's.
     pub fn has(&self, slot: u64) -> bool {
-        slot == self.root.slot || self.holder(slot).is_some()
-    }
-
-    fn holder(&self, slot: u64) -> Option<Arc<Directory>> {
-        let table = self.table.read();
-        let (_, (end, directory)) = table.runs.range(..=slot).next_back()?;
-        (slot < *end).then(|| Arc::clone(directory))
+        slot == self.root.slot || self.table.read().holder(slot).is_some()
     }
 
     /// The row of a slot, with its directory.
     pub fn row(&self, slot: u64) -> Result<(Arc<Directory>, Arc<Row>)> {
-        let directory = self.holder(slot).ok_or(Error::Stale)?;
-        let row = self
-            .rows(&directory)?
-            .starting_at(slot)
-            .first()
-            .filter(|row| row.slot == slot)
-            .cloned();
-        Ok((directory, row.ok_or(Error::Stale)?))
+        let directory = self.table.read().holder(slot).cloned().ok_or(Error::Stale)?;
+        let rows = self.rows(&directory)?;
+        let row = rows.starting_at(slot).first().filter(|row| row.slot == slot);
+        Ok((directory, row.cloned().ok_or(Error::Stale)?))
     }
 
     pub fn rows(&self, directory: &Arc<Directory>) -> Result<Arc<Rows>> {
-        if directory.source.is_live() {
-            return self.scanned_rows(directory, false);
+        if directory.is_live {
+            return Ok(self.live_listing(directory, &self.store.untracked())?.rows);
         }
-        self.metadata.get_or_load(directory.slot, || {
-            let rows = lay_out(directory.source.list()?, &self.options);
-            let known = &mut directory.state.lock().run;
-            let run = known.clone().map_or_else(|| self.add_run(directory, rows.len()), Ok)?;
-            Ok(Rows::new(numbered(rows, known.insert(run).clone()).collect()))
-        })
+        if !directory.location.container.is_live() {
+            return self.cached_rows.get_or_load(directory.slot, || self.fixed_rows(directory));
+        }
+        // A directory of the host that is not followed keeps its first listing.
+        let listing = directory.listing.get(&directory.observer, |observer, first| match first {
+            Some(first) => Ok(first.clone()),
+            None => self.list(directory, observer, None),
+        });
+        Ok(listing?.rows)
+    }
+
+    /// Like [`Self::rows`], for a result that the directory's own row will keep. That row is then
+    /// replaced when any of these rows is.
+    pub fn rows_for_parent(&self, directory: &Arc<Directory>) -> Result<Arc<Rows>> {
+        if directory.is_live {
+            Ok(self.live_listing(directory, &directory.observer)?.rows)
+        } else {
+            self.rows(directory)
+        }
     }
 
     /// When a live directory was last seen to change. The kernel drops its listing when this moves.
     pub fn changed(&self, directory: &Arc<Directory>) -> Option<SystemTime> {
-        if directory.is_live && directory.state.lock().scan.is_some() {
-            self.scanned_rows(directory, false).ok()?;
-        }
-        directory.state.lock().changed
+        directory.is_live.then(|| directory.listing.last())??;
+        self.live_listing(directory, &self.store.untracked()).ok()?.changed
     }
 
-    fn scanned_rows(&self, directory: &Arc<Directory>, now: bool) -> Result<Arc<Rows>> {
-        let state = &mut *directory.state.lock();
-        let stale_reads = self.store.stale_reads();
-        let is_current = |scan: &Scan| {
-            !now && scan.at.elapsed() < RESCAN_AFTER && scan.stale_reads == stale_reads
-        };
-        if let Some(scan) =
-            state.scan.as_ref().filter(|scan| !directory.is_live || is_current(scan))
-        {
-            return Ok(Arc::clone(&scan.rows));
-        }
-        let at = Instant::now();
-        let listed = lay_out(directory.source.list()?, &self.options);
-        let rows = self.reconcile(directory, state, listed)?;
-        Ok(Arc::clone(&state.scan.insert(Scan { rows, at, stale_reads }).rows))
+    fn fixed_rows(&self, directory: &Directory) -> Result<Rows> {
+        let entries = directory.location.entries(&directory.observer)?;
+        let known = &mut *directory.run.lock();
+        let run = known.clone().map_or_else(|| self.add_run(directory, entries.len()), Ok)?;
+        let slots = known.insert(run).clone();
+        let rows = entries
+            .into_iter()
+            .zip(slots)
+            .map(|(named, slot)| Row::new(slot, directory.locate(named), None));
+        Ok(Rows::new(rows.collect()))
     }
 
-    /// A row that is as it was keeps its slot. Any other gets a new one, and the old one retires.
-    fn reconcile(
+    fn live_listing(&self, directory: &Arc<Directory>, user: &Observer) -> Result<Listing> {
+        // A working directory may be deep inside a folder that has been replaced as a whole.
+        if let Some(parent) = &directory.parent {
+            self.rows(parent)?;
+            self.entered(directory.slot).ok_or(Error::Stale)?;
+        }
+        directory.listing.get(user, |observer, outdated| self.list(directory, observer, outdated))
+    }
+
+    /// Lists a container again, and keeps every row of the `outdated` listing that is still right.
+    fn list(
         &self,
-        directory: &Arc<Directory>,
-        state: &mut State,
-        listed: Vec<Row>,
-    ) -> Result<Arc<Rows>> {
-        fn identity(row: &Row) -> (&str, Role, u64) {
-            (&row.name, row.role, row.entry.item.version())
+        directory: &Directory,
+        observer: &Observer,
+        outdated: Option<&Listing>,
+    ) -> Result<Listing> {
+        fn identity(named: &NamedEntry) -> (&str, Role, u64) {
+            (&named.name, named.role, named.entry.item.version())
         }
-        let before = state.scan.as_ref().map(|scan| Arc::clone(&scan.rows));
+        let entries = directory.location.entries(observer)?;
+        let old_rows = outdated.iter().flat_map(|listing| &listing.rows.all);
         let mut gone: HashMap<_, _> =
-            before.iter().flat_map(|it| &it.all).map(|row| (identity(row), row)).collect();
-        let was: Vec<_> = listed.iter().map(|row| gone.remove(&identity(row)).cloned()).collect();
-        let gone: Vec<_> = gone.into_values().map(|row| row.slot).collect();
-        let (mut rows, mut added) = (Vec::new(), Vec::new());
-        for (row, was) in listed.into_iter().zip(was) {
-            match was {
-                Some(was) => rows.push(was),
-                None => added.push(row),
-            }
-        }
-        if let Some(before) = before {
-            if added.is_empty() && gone.is_empty() {
-                return Ok(before);
-            }
-            state.changed = Some(SystemTime::now());
-        }
-        let run = self.add_run(directory, added.len())?;
-        rows.extend(numbered(added, run));
-        let rows = Rows::new(rows);
+            old_rows.map(|row| (identity(&row.located.named), row)).collect();
+        let mut keep = |named| {
+            let key = outdated.map(|_| identity(named))?;
+            let is_outdated = gone.get(&key)?.observer.as_ref().is_some_and(Observer::has_changed);
+            if is_outdated { None } else { gone.remove(&key).cloned() }
+        };
+        let kept: Vec<_> = entries.iter().map(&mut keep).collect();
+        let gone: Vec<_> = gone.into_values().collect();
 
-        let table = &mut *self.table.write();
-        gone.into_iter().for_each(|slot| table.retire(slot));
-        if let Some(starts) = table.runs_of.get_mut(&directory.slot) {
-            starts.retain(|start| {
-                let is_used = rows
-                    .starting_at(*start)
-                    .first()
-                    .is_some_and(|row| row.slot < table.runs[start].0);
-                is_used || table.runs.remove(start).is_none()
-            });
-        }
-        Ok(Arc::new(rows))
+        let added = kept.iter().filter(|row| row.is_none()).count();
+        let mut slots = self.add_run(directory, added)?;
+        let mut new_row = |named: NamedEntry| {
+            // Only classes and directories can depend on other files.
+            let has_observer =
+                directory.is_live && (named.role != Role::Plain || named.entry.is_directory());
+            Some(Row::new(
+                slots.next()?,
+                directory.locate(named),
+                has_observer.then(|| observer.fresh()),
+            ))
+        };
+        let rows = entries
+            .into_iter()
+            .zip(kept)
+            .filter_map(|(named, kept)| kept.or_else(|| new_row(named)));
+        let rows = Arc::new(Rows::new(rows.collect()));
+        rows.all
+            .iter()
+            .filter_map(|row| row.observer.as_ref())
+            .for_each(|of_row| observer.depend_on(of_row));
+        self.retire(directory, &gone, &rows);
+        let changed = match outdated {
+            Some(_) if added + gone.len() > 0 => Some(SystemTime::now()),
+            _ => outdated.and_then(|listing| listing.changed),
+        };
+        Ok(Listing { rows, changed })
     }
 
-    fn add_run(&self, directory: &Arc<Directory>, count: usize) -> Result<Range<u64>> {
-        let (mut table, run) = (self.table.write(), take_slots(count));
-        if !table.directories.contains_key(&directory.slot) {
-            return Err(Error::Stale);
+    /// Forgets the rows of `directory` that are `gone`, and all below them.
+    fn retire(&self, directory: &Directory, gone: &[&Arc<Row>], remaining: &Rows) {
+        if gone.is_empty() {
+            return;
         }
-        if count > 0 {
-            table.runs.insert(run.start, (run.end, Arc::clone(directory)));
-            table.runs_of.entry(directory.slot).or_default().push(run.start);
+        let (mut table, mut removed) = (self.table.write(), Vec::new());
+        for row in gone {
+            row.mark_replaced();
+            table.remove(row.slot, &mut removed);
         }
-        Ok(run)
+        let is_used = |run: Range<u64>| {
+            remaining.starting_at(run.start).first().is_some_and(|row| row.slot < run.end)
+        };
+        table.retain_runs(directory.slot, is_used);
+        drop(table);
+        let mut retired = self.retired.lock();
+        let retired = retired.get_or_insert_default();
+        for (directory, runs) in removed.into_iter().filter(|(directory, _)| !directory.is_live) {
+            self.cached_rows.remove::<Rows>(directory.slot);
+            retired.extend(runs);
+        }
     }
 
-    /// Lists every live directory again, and returns the runs that have retired.
+    fn add_run(&self, directory: &Directory, count: usize) -> Result<Range<u64>> {
+        self.table.write().add_run(directory.slot, count).ok_or(Error::Stale)
+    }
+
+    /// The live directories with a fixed one somewhere below. The kernel never asks about a fixed
+    /// directory again, so it must be told when that goes stale.
+    fn above_fixed(&self) -> Vec<Arc<Directory>> {
+        let (table, mut found) = (self.table.read(), HashMap::new());
+        for fixed in table.all_entered().filter(|directory| !directory.is_live) {
+            let mut next = fixed.parent.as_ref().filter(|parent| parent.is_live);
+            while let Some(live) =
+                next.filter(|live| found.insert(live.slot, Arc::clone(live)).is_none())
+            {
+                next = live.parent.as_ref();
+            }
+        }
+        found.into_values().collect()
+    }
+
+    pub fn observers(&self) -> Vec<Observer> {
+        self.above_fixed().iter().filter_map(|directory| directory.listing.observer()).collect()
+    }
+
     pub fn refresh(&self) -> Vec<Range<u64>> {
-        let live: Vec<_> =
-            self.table.read().directories.values().filter(|it| it.is_live).cloned().collect();
-        for directory in live.iter().filter(|it| it.state.lock().scan.is_some()) {
-            // One that fails now is tried again when somebody asks for it.
-            self.scanned_rows(directory, true).ok();
-        }
-        self.store.close_files();
-        std::mem::take(&mut self.table.write().retired)
+        // A directory that cannot be listed now is tried again the next time.
+        self.above_fixed().iter().for_each(|directory| drop(self.rows(directory)));
+        let retired = self.retired.lock().take();
+        self.store.tidy(retired.is_some());
+        retired.unwrap_or_default()
     }
-}
-
-impl Table {
-    /// Forgets the directory of this slot, if it is one, and all below it.
-    fn retire(&mut self, slot: u64) {
-        let Some(directory) = self.directories.remove(&slot) else { return };
-        for start in self.runs_of.remove(&slot).unwrap_or_default() {
-            let Some((end, _)) = self.runs.remove(&start) else { continue };
-            let below: Vec<_> = self.directories.range(start..end).map(|(slot, _)| *slot).collect();
-            below.into_iter().for_each(|slot| self.retire(slot));
-            if !directory.is_live {
-                self.retired.push(start..end);
-            }
-        }
-    }
-}
-
-fn numbered(rows: Vec<Row>, slots: Range<u64>) -> impl Iterator<Item = Arc<Row>> {
-    rows.into_iter().zip(slots).map(|(row, slot)| Arc::new(Row { slot, ..row }))
 }

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
+use crate::view::PieceKind;
+
 /// A slot, which names one row of one directory, and a piece of the class in that row.
 ///
 /// A directory takes a run of slots when it is first listed, so no table grows with the files.
@@ -56,6 +58,12 @@ pub enum Kind {
     Executable,
     /// A `.error` file.
     Error,
+}
+
+impl From<PieceKind> for Kind {
+    fn from(kind: PieceKind) -> Self {
+        if kind == PieceKind::Error { Self::Error } else { Self::File }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,34 +1,27 @@
-//! The rows of a directory: its source's entries, and a directory beside each archive.
+//! The rows of a directory: its entries, each with a slot.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use super::node::Kind;
 use crate::cache::Weigh;
-use crate::source::{Container, Entry, File, Item};
+use crate::source::host::Observer;
+use crate::source::{Container, Entry, Located, Role};
 
 pub struct Row {
     pub slot: u64,
-    /// For a class, the name of its directory, or the stem of its files if it has none.
-    pub name: String,
-    pub entry: Entry,
-    pub role: Role,
-    /// Settled by content, the first time that somebody asks.
+    pub located: Located,
+    /// In a live directory, this sees the other files that the row's text is derived from, and the
+    /// text of all below it. When one of those changes, the row is replaced.
+    pub observer: Option<Observer>,
+    /// Decided by the entry's content, the first time that somebody asks.
     pub shown: OnceLock<Shown>,
+    is_replaced: AtomicBool,
 }
 
-/// What the name of an entry makes it a candidate for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Role {
-    Class,
-    Plain,
-    /// The directory beside an archive, which has a plain row too.
-    Archive,
-}
-
-#[derive(Clone)]
 pub enum Shown {
     Hidden,
-    /// Under the entry's own name.
+    /// A file under the entry's own name.
     File,
     Directory(Arc<dyn Container>),
     ClassDirectory,
@@ -37,28 +30,46 @@ pub enum Shown {
 }
 
 impl Row {
-    pub fn file(&self) -> Option<&File> {
-        match &self.entry.item {
-            Item::File(file) => Some(file),
-            _ => None,
-        }
+    pub fn new(slot: u64, located: Located, observer: Option<Observer>) -> Arc<Self> {
+        Arc::new(Self {
+            slot,
+            located,
+            observer,
+            shown: OnceLock::new(),
+            is_replaced: false.into(),
+        })
     }
 
-    /// The class's simple name, as far as its entry tells.
-    pub fn stem(&self) -> &str {
-        self.entry.name.strip_suffix(".class").unwrap_or(&self.entry.name)
+    pub fn mark_replaced(&self) {
+        self.is_replaced.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_replaced(&self) -> bool {
+        self.is_replaced.load(Ordering::Relaxed)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.located.named.name
+    }
+
+    pub fn entry(&self) -> &Entry {
+        &self.located.named.entry
+    }
+
+    pub fn role(&self) -> Role {
+        self.located.named.role
     }
 }
 
 pub struct Rows {
-    /// By slot, which is by name until a live directory changes.
+    /// Sorted by slot, which is the order of the names until a live directory changes.
     pub all: Vec<Arc<Row>>,
     by_name: Vec<u32>,
 }
 
 impl Weigh for Rows {
     fn weight(&self) -> usize {
-        self.all.iter().map(|row| size_of::<Row>() + 96 + 3 * row.name.len()).sum()
+        self.all.iter().map(|row| size_of::<Row>() + 96 + 3 * row.name().len()).sum()
     }
 }
 
@@ -66,7 +77,7 @@ impl Rows {
     pub fn new(mut all: Vec<Arc<Row>>) -> Self {
         all.sort_by_key(|row| row.slot);
         let mut by_name: Vec<_> = (0..all.len() as u32).collect();
-        by_name.sort_by_key(|&position| &all[position as usize].name);
+        by_name.sort_by_key(|&position| all[position as usize].name());
         Self { all, by_name }
     }
 
@@ -77,8 +88,8 @@ impl Rows {
 
     pub fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Arc<Row>> {
         let row = |position: &u32| &self.all[*position as usize];
-        let first = self.by_name.partition_point(|position| row(position).name.as_str() < name);
-        self.by_name[first..].iter().map(row).take_while(move |row| row.name == name)
+        let first = self.by_name.partition_point(|position| row(position).name() < name);
+        self.by_name[first..].iter().map(row).take_while(move |row| row.name() == name)
     }
 
     /// The rows that could show something under `name`.
@@ -90,8 +101,7 @@ impl Rows {
     /// The row of the entry `STEM.class`.
     pub fn class(&self, stem: &str) -> Option<Arc<Row>> {
         let name = [stem, ".class"].concat();
-        self.candidates(&name)
-            .find(|row| row.role == Role::Class && row.entry.name == name)
-            .cloned()
+        let is_it = |row: &&Arc<Row>| row.role() == Role::Class && row.entry().name == name;
+        self.candidates(&name).find(is_it).cloned()
     }
 }

@@ -1,127 +1,107 @@
-//! What each row shows in a view: nothing, a file, a directory, or a class's files.
+//! What each row shows: nothing, a file, a directory, or a class's files.
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::class_file::is_class;
-use super::class_path::{Surroundings, outline};
 use super::directories::Directory;
 use super::node::{Kind, NodeId, Stat};
-use super::options::View;
-use super::rows::{Role, Row, Shown};
+use super::rows::{Row, Shown};
 use super::{ClassTree, Each};
+use crate::classpath::is_class;
 use crate::error::Result;
-use crate::listing::api;
-use crate::source::{Container, File, Item, is_archive_name, nested_archive};
+use crate::source::{Container, File, Item, Role, nested_archive};
+use crate::view::PieceKind;
 
 impl ClassTree {
-    /// What a row shows, which its content decides.
     pub(super) fn shown<'a>(&self, directory: &Arc<Directory>, row: &'a Row) -> Result<&'a Shown> {
         if let Some(shown) = row.shown.get() {
             return Ok(shown);
         }
-        let view = self.directories.options.view;
-        let shown = match (&row.entry.item, row.role) {
+        let shown = match (&row.entry().item, row.role()) {
             (Item::Error(_), _) => Shown::File,
-            (Item::Directory(source), _) => {
-                self.shown_as_directory(directory, row, Arc::clone(source))?
+            (Item::Directory(container), _) => {
+                self.as_directory(directory, row, Arc::clone(container))?
             }
-            (Item::File(file), Role::Archive) => match nested_archive(file, &row.entry.name)? {
-                Some(source) => self.shown_as_directory(directory, row, source)?,
+            (Item::File(file), Role::Archive) => match nested_archive(file, &row.entry().name)? {
+                Some(container) => self.as_directory(directory, row, container)?,
                 None => Shown::Hidden,
             },
-            (Item::File(file), Role::Class) => match self.shown_as_class(directory, row, file)? {
-                Shown::File if view == View::Api => Shown::Hidden,
-                shown => shown,
-            },
-            (Item::File(_), Role::Plain) if view == View::Api => Shown::Hidden,
-            (Item::File(file), Role::Plain)
-                if view == View::Diff && opens_beside(file, &row.name)? =>
-            {
-                Shown::Hidden
-            }
-            (Item::File(_), Role::Plain) => Shown::File,
+            (Item::File(file), Role::Class) => self.as_class(directory, row, file)?,
+            (Item::File(file), Role::Plain) => self.as_resource(row, file)?,
         };
         Ok(row.shown.get_or_init(|| shown))
     }
 
-    fn shown_as_directory(
+    fn as_resource(&self, row: &Row, file: &File) -> Result<Shown> {
+        let is_shown = self.renderer.options.view.shows_resource(file, &row.entry().name)?;
+        Ok(if is_shown { Shown::File } else { Shown::Hidden })
+    }
+
+    fn as_directory(
         &self,
         parent: &Arc<Directory>,
         row: &Row,
-        source: Arc<dyn Container>,
+        container: Arc<dyn Container>,
     ) -> Result<Shown> {
-        if self.directories.options.view == View::Api
-            && !self.has_api(&self.directories.enter(parent, row, &source))?
-        {
+        let may_be_empty = self.renderer.options.view.reason_to_hide().is_some();
+        if may_be_empty && !self.shows_anything(&self.directories.enter(parent, row, &container))? {
             return Ok(Shown::Hidden);
         }
-        Ok(Shown::Directory(source))
+        Ok(Shown::Directory(container))
     }
 
-    fn has_api(&self, directory: &Arc<Directory>) -> Result<bool> {
-        let shows = |row: &Arc<Row>| match row.role {
-            Role::Class if self.is_hidden_from_api(directory, row) => Ok(false),
-            _ => self.shown(directory, row).map(|shown| !matches!(shown, Shown::Hidden)),
-        };
-        let rows = self.directories.rows(directory)?;
-        rows.all
-            .par_iter()
-            .map(shows)
-            .find_any(|shows| !matches!(shows, Ok(false)))
-            .unwrap_or(Ok(false))
+    fn shows_anything(&self, directory: &Arc<Directory>) -> Result<bool> {
+        let rows = self.directories.rows_for_parent(directory)?;
+        let shows = |row: &Arc<Row>| Ok(!matches!(self.shown(directory, row)?, Shown::Hidden));
+        let decisive = rows.all.par_iter().map(shows).find_any(|shows| !matches!(shows, Ok(false)));
+        decisive.unwrap_or(Ok(false))
     }
 
-    /// A class that does not decode is never hidden.
-    fn is_hidden_from_api(&self, directory: &Arc<Directory>, row: &Row) -> bool {
-        let outline = outline(&self.directories, row);
-        let around = |name| Surroundings::new(&self.directories, directory, name);
-        outline.class.as_ref().is_some_and(|class| !api::is_shown(class, &around(class.name())))
-    }
-
-    fn shown_as_class(&self, directory: &Arc<Directory>, row: &Row, file: &File) -> Result<Shown> {
-        let if_class = |shown| Ok(if is_class(file)? { shown } else { Shown::File });
-        if self.directories.options.has_class_directories() {
+    fn as_class(&self, directory: &Arc<Directory>, row: &Row, file: &File) -> Result<Shown> {
+        let if_class =
+            |shown| if is_class(file)? { Ok(shown) } else { self.as_resource(row, file) };
+        if self.renderer.options.has_class_directories() {
             return if_class(Shown::ClassDirectory);
         }
-        let class = self.decoded(directory, row)?;
-        let files = class.pieces.iter().map(|it| (it.name.clone(), it.range.len() as u64, it.kind));
-        let shown = if class.pieces.is_empty() {
-            Shown::Hidden
-        } else {
-            Shown::ClassFiles(files.collect())
-        };
-        if class.pieces.iter().any(|it| it.kind == Kind::Error) {
+        let pieces = &self.rendered(directory, row)?.pieces;
+        if pieces.is_empty() {
+            return Ok(Shown::Hidden);
+        }
+        let files = pieces
+            .iter()
+            .map(|piece| (piece.name.clone(), piece.range.len() as u64, piece.kind.into()));
+        let shown = Shown::ClassFiles(files.collect());
+        // Whatever renders without a fault is a class, which saves reading its first bytes again.
+        if pieces.iter().any(|piece| piece.kind == PieceKind::Error) {
             if_class(shown)
         } else {
             Ok(shown)
         }
     }
 
-    /// Hands over what `row` puts in its directory. Returns whether `each` wants more.
+    /// Calls `each` for what `row` puts in its directory. Returns whether `each` wants more.
     pub(super) fn expand(&self, directory: &Arc<Directory>, row: &Row, each: Each) -> Result<bool> {
         let id = NodeId::of_slot(row.slot);
         let stat = |id, kind, size| Stat {
             may_change: directory.is_live,
-            ..Stat::new(id, kind, size, row.entry.modified)
+            ..Stat::new(id, kind, size, row.entry().modified)
         };
-        Ok(match (self.shown(directory, row)?, &row.entry.item) {
+        Ok(match (self.shown(directory, row)?, &row.entry().item) {
             (Shown::Hidden, _) | (Shown::File, Item::Directory(_)) => true,
             (Shown::File, Item::Error(line)) => {
-                each(&row.name, &stat(id, Kind::Error, line.len() as u64))
+                each(row.name(), &stat(id, Kind::Error, line.len() as u64))
             }
             (Shown::File, Item::File(file)) => {
                 let kind = if file.is_executable() { Kind::Executable } else { Kind::File };
-                each(&row.entry.name, &stat(id, kind, file.size()))
+                each(&row.entry().name, &stat(id, kind, file.size()))
             }
-            (Shown::ClassDirectory, _) => each(&row.name, &stat(id, Kind::Class, 0)),
-            (Shown::Directory(source), _) => {
-                let changed =
-                    self.directories.entered(row.slot).and_then(|it| self.directories.changed(&it));
-                let may_change = directory.is_live || self.directories.follows && source.is_live();
-                let modified = changed.unwrap_or(row.entry.modified);
-                each(&row.name, &Stat { may_change, modified, ..stat(id, Kind::Directory, 0) })
+            (Shown::ClassDirectory, _) => each(row.name(), &stat(id, Kind::Class, 0)),
+            (Shown::Directory(_), _) => {
+                let entered = self.directories.entered(row.slot);
+                let changed = entered.and_then(|entered| self.directories.changed(&entered));
+                let modified = changed.unwrap_or(row.entry().modified);
+                each(row.name(), &Stat { modified, ..stat(id, Kind::Directory, 0) })
             }
             (Shown::ClassFiles(files), _) => {
                 files.iter().enumerate().all(|(position, (name, size, kind))| {
@@ -130,11 +110,4 @@ impl ClassTree {
             }
         })
     }
-}
-
-/// Whether a file is an archive whose directory shows all that is in it.
-fn opens_beside(file: &File, name: &str) -> Result<bool> {
-    let source = if is_archive_name(name) { nested_archive(file, name)? } else { None };
-    let entries = source.map(|source| source.list()).transpose()?;
-    Ok(entries.is_some_and(|it| !it.iter().any(|entry| matches!(entry.item, Item::Error(_)))))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jarfs::error::Result;
 use jarfs::fuse::{MountOptions, Server};
-use jarfs::tree::{self, Bytes, Each, NodeId, Stat, Tree};
+use jarfs::tree::{Bytes, Each, Inputs, NodeId, Stat, Tree};
 
 use crate::support::{Scratch, assert_has, eventually};
 
@@ -153,12 +153,12 @@ impl Tree for Faulty {
 fn a_panic_fails_one_request_and_no_thread() {
     let scratch = Scratch::new();
     scratch.sh("mkdir mnt");
-    let tree =
-        tree::open(&[scratch.path("demo.jar")], &Default::default(), Default::default(), &|| ())
-            .unwrap();
+    let tree = Inputs::open(&[scratch.path("demo.jar")], Default::default(), Default::default())
+        .and_then(|inputs| inputs.into_tree(&|| ()))
+        .unwrap();
     let options = MountOptions { name: "faulty".into(), ..MountOptions::default() };
     let server = Server::mount(Arc::new(Faulty(tree)), &scratch.path("mnt"), &options).unwrap();
-    let serving = std::thread::spawn(|| server.run(None));
+    let serving = std::thread::spawn(|| server.run());
     // More panics than there are threads.
     let errors = scratch.run("grep -r x mnt/demo --include='*.method'").err;
     assert!(

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::Style;
 use super::declaration::{ClassDeclaration, class_head, class_signature, class_tail, is_module};
 use super::items::Rendered;
-use super::text::{Put, Text, too_long};
+use super::text::{Put, Text};
 use crate::classfile::annotation::ElementValue;
 use crate::classfile::attribute::{Attribute, Attributes};
 use crate::classfile::pool::Constant;
@@ -73,7 +73,7 @@ fn split_lines(text: Text, lines: &mut Vec<Vec<u8>>) -> Result<(), Error> {
     let text = text.finish()?;
     lines.extend(text.split(|&byte| byte == b'\n').filter(|it| !it.is_empty()).map(<[u8]>::to_vec));
     let size: usize = lines.iter().map(Vec::len).sum();
-    if size > limits::TEXT_SIZE { Err(too_long()) } else { Ok(()) }
+    if size > limits::TEXT_SIZE { Err(Error::text_too_long()) } else { Ok(()) }
 }
 
 /// `@Deprecated`, whether it was declared by annotation or by comment.

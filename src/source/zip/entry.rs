@@ -122,8 +122,10 @@ impl ZipEntry {
             bytes.drain(..offset as usize);
             return Ok(bytes);
         }
-        let stream =
-            blob.store.streams.get_or_load(version_of((blob.version, size, self)), || {
+        let stream = blob.store.streams.get_or_load_for(
+            &blob.owner,
+            version_of((blob.version, size, self)),
+            || {
                 let packed = Packed {
                     is_deflated: self.is_deflated()?,
                     start: self.data(blob, 0)?.0,
@@ -131,7 +133,8 @@ impl ZipEntry {
                     size,
                 };
                 Stream::verify(blob, packed, self.crc32)
-            })?;
+            },
+        )?;
         stream.read(blob, offset, length)
     }
 }

@@ -9,7 +9,8 @@ use crate::classfile::attribute::Attributes;
 use crate::classfile::{Class, mutf8};
 use crate::error::Result;
 use crate::limits;
-use crate::source::{Container, File, Item, names};
+use crate::source::host::Observer;
+use crate::source::{File, Item, Located, Location, NamedEntry, Role, Source, names};
 
 /// The extensions of the tree's own files, which no source file may clash with.
 const RESERVED: [&str; 7] = [".class", ".method", ".attr", ".header", ".fields", ".pool", ".error"];
@@ -27,29 +28,34 @@ impl Weigh for Catalog {
 }
 
 impl Catalog {
-    pub fn read(path: &Path, root: Arc<dyn Container>) -> Result<Self> {
-        let mut catalog = Self { path: path.to_owned(), files: HashMap::new() };
-        let mut pending = vec![(Arc::<str>::from(""), root)];
-        while let Some((directory, source)) = pending.pop() {
-            for entry in source.list()?.into_iter().filter(|it| !it.name.starts_with('.')) {
-                match entry.item {
-                    Item::Directory(below) => {
-                        pending.push((format!("{directory}{}/", entry.name).into(), below))
-                    }
-                    Item::File(file)
-                        if !RESERVED.contains(&names::split_extension(&entry.name).1) =>
-                    {
-                        catalog
-                            .files
-                            .entry(entry.name)
-                            .or_insert_with(|| Vec::with_capacity(1))
-                            .push((directory.clone(), file));
-                    }
-                    _ => {}
+    pub fn read(source: Arc<Source>, observer: &Observer) -> Result<Arc<Self>> {
+        let (path, mut files) = (source.path().to_owned(), HashMap::new());
+        let is_hidden = |named: &NamedEntry| named.name.starts_with('.');
+        let enters = |named: &NamedEntry| named.entry.is_directory() && !is_hidden(named);
+        let mut directory = Arc::<str>::from("");
+        for located in Location::top(source, &[]).walk(observer, enters) {
+            let Located { location, named } = located?;
+            if named.role == Role::Plain
+                && !is_hidden(&named)
+                && !RESERVED.contains(&names::split_extension(&named.name).1)
+                && let Item::File(file) = named.entry.item
+            {
+                // The files of one directory share its path.
+                if *directory != location.path {
+                    directory = location.path.as_str().into();
                 }
+                files
+                    .entry(named.name)
+                    .or_insert_with(|| Vec::with_capacity(1))
+                    .push((Arc::clone(&directory), file));
             }
         }
-        Ok(catalog)
+        Ok(Arc::new(Self { path, files }))
+    }
+
+    /// Stands for a sources jar that has gone, or is half written.
+    pub fn empty(path: &Path) -> Arc<Self> {
+        Arc::new(Self { path: path.to_owned(), files: HashMap::new() })
     }
 
     /// Of the files with the right name, the one whose directory is most like the class's own.
@@ -67,7 +73,7 @@ impl Catalog {
         let module = class
             .attributes
             .module()
-            .map(|it| mutf8::to_string_lossy(class.pool.name(it.name)) + "/");
+            .map(|module| mutf8::to_string_lossy(class.pool.name(module.name)) + "/");
         let wanted = module.as_deref().unwrap_or(if directory.ends_with(package) {
             directory
         } else {
@@ -79,20 +85,22 @@ impl Catalog {
         if let Some(release) = file.release().filter(|_| module.is_none()) {
             candidates.retain(|(directory, _)| directory.contains(&format!("{release}/")));
         }
-        let shared =
-            |it: &str| it.rsplit('/').zip(wanted.rsplit('/')).take_while(|(a, b)| a == b).count();
+        let shared = |directory: &str| {
+            directory.rsplit('/').zip(wanted.rsplit('/')).take_while(|(a, b)| a == b).count()
+        };
         candidates
             .sort_by_key(|(directory, _)| (std::cmp::Reverse(shared(directory)), directory.len()));
         for (directory, source) in candidates {
-            let bytes =
-                match source.read("a source file", limits::CLASS_SIZE).and_then(|it| it.verified())
-                {
-                    Err(cause) if cause.is_permanent() => {
-                        log::warn!("{}: {directory}{name}: {cause}", self.path.display());
-                        continue;
-                    }
-                    read => read?,
-                };
+            let bytes = match source
+                .read("a source file", limits::CLASS_SIZE)
+                .and_then(|content| content.verified())
+            {
+                Err(cause) if cause.is_permanent() => {
+                    log::warn!("{}: {directory}{name}: {cause}", self.path.display());
+                    continue;
+                }
+                read => read?,
+            };
             let is_in_package = **directory == *package
                 || !package.is_empty() && directory.ends_with(&format!("/{package}"));
             if is_in_package || declares_package(&bytes, package) {

@@ -12,10 +12,10 @@ use crate::tree::{NodeId, Tree};
 /// A reader that lists this many directories, none twice in a row, may be walking.
 const LISTINGS_BEFORE_START: u32 = 3;
 
-/// How many directories the scout may be ahead. It starts at one, and doubles as the reader follows.
+/// How many directories the read-ahead may be ahead. It starts at one, and doubles as the reader follows.
 const LONGEST_LEAD: usize = 128;
 
-pub struct Scout {
+pub struct ReadAhead {
     tree: Arc<dyn Tree>,
     most_bytes: u64,
     state: Mutex<State>,
@@ -24,25 +24,25 @@ pub struct Scout {
 
 #[derive(Default)]
 struct State {
-    /// The directories that the scout has been to and the reader has not, with their bytes.
+    /// The directories that the read-ahead has been to and the reader has not, with their bytes.
     ahead: VecDeque<(NodeId, u64)>,
     bytes_ahead: u64,
     lead: usize,
-    /// Listings since the reader last followed the scout.
+    /// Listings since the reader last followed the read-ahead.
     misses: u32,
-    /// The reader's place, if the scout is to start again from there.
+    /// The reader's place, if the read-ahead is to start again from there.
     restart: Option<NodeId>,
     is_stopped: bool,
 }
 
-impl Scout {
+impl ReadAhead {
     pub fn new(tree: Arc<dyn Tree>, most_bytes: u64) -> Self {
         Self { tree, most_bytes, state: Mutex::default(), wake: Condvar::new() }
     }
 
     pub fn reader_entered(&self, directory: NodeId) {
         let mut state = self.state.lock();
-        if let Some(position) = state.ahead.iter().position(|(it, _)| *it == directory) {
+        if let Some(position) = state.ahead.iter().position(|(known, _)| *known == directory) {
             state.bytes_ahead -=
                 state.ahead.drain(..=position).map(|(_, bytes)| bytes).sum::<u64>();
             (state.lead, state.misses) = ((state.lead * 2).min(LONGEST_LEAD), 0);
@@ -55,7 +55,9 @@ impl Scout {
         state.misses = state.misses.saturating_add(1);
         // A reader in another order, such as ripgrep, is tried ever more seldom.
         let beyond = state.misses.checked_sub(LISTINGS_BEFORE_START - 1);
-        if beyond.is_some_and(|it| it.is_power_of_two() || it > 0 && it.is_multiple_of(256)) {
+        if beyond.is_some_and(|misses| {
+            misses.is_power_of_two() || misses > 0 && misses.is_multiple_of(256)
+        }) {
             state.ahead.clear();
             (state.bytes_ahead, state.lead, state.restart) = (0, 2, Some(directory));
             self.wake.notify_one();
@@ -86,7 +88,9 @@ impl Scout {
                 let room = self.most_bytes - state.bytes_ahead;
                 let visit = || catch_panic(|| walk.visit(directory, None, room)).unwrap_or(0);
                 let bytes = MutexGuard::unlocked(&mut state, visit);
-                if let Some((_, last)) = state.ahead.back_mut().filter(|(it, _)| *it == directory) {
+                if let Some((_, last)) =
+                    state.ahead.back_mut().filter(|(known, _)| *known == directory)
+                {
                     *last = bytes;
                     state.bytes_ahead += bytes;
                 }
@@ -126,7 +130,7 @@ impl Walk<'_> {
     }
 
     fn climb(&mut self, room: u64) -> Result<()> {
-        let Some(child) = self.climbed.take().filter(|&it| it != self.tree.root()) else {
+        let Some(child) = self.climbed.take().filter(|&child| child != self.tree.root()) else {
             return Ok(());
         };
         let parent = self.tree.parent(child)?;

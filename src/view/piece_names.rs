@@ -16,14 +16,14 @@ use crate::source::names::{Taken, cut, hash_suffix, push_percent};
 pub type Collisions = BTreeSet<String>;
 
 /// A piece's name without its extension, and the name and descriptor that its hash covers.
-pub struct Plain<'a> {
+pub struct PlainName<'a> {
     stem: String,
     extension: &'static str,
     identity: [&'a [u8]; 2],
 }
 
-impl<'a> Plain<'a> {
-    pub fn method(class: &'a Class, method: &Member) -> Self {
+impl<'a> PlainName<'a> {
+    pub fn of_method(class: &'a Class, method: &Member) -> Self {
         let (name, descriptor) = class.name_and_descriptor(method);
         let mut stem = String::with_capacity(64);
         match name {
@@ -40,7 +40,7 @@ impl<'a> Plain<'a> {
         Self { stem, extension: ".method", identity: [name, descriptor] }
     }
 
-    pub fn attribute(name: &'a [u8]) -> Self {
+    pub fn of_attribute(name: &'a [u8]) -> Self {
         let mut stem = String::new();
         push_escaped(&mut stem, name);
         Self { stem, extension: ".attr", identity: [name, b""] }
@@ -52,16 +52,16 @@ impl<'a> Plain<'a> {
     }
 }
 
-/// The final names. `elsewhere` are the collisions in the class that this one is compared with.
-pub fn resolve(plain: Vec<Plain>, elsewhere: &Collisions) -> (Vec<String>, Collisions) {
-    let folded: Vec<_> = plain.iter().map(Plain::folded).collect();
+/// The final names. `other_collisions` are those in the class that this one is compared with.
+pub fn resolve(plain: Vec<PlainName>, other_collisions: &Collisions) -> (Vec<String>, Collisions) {
+    let folded: Vec<_> = plain.iter().map(PlainName::folded).collect();
     let mut seen = HashSet::with_capacity(folded.len());
     let collisions: Collisions =
         folded.iter().filter(|name| !seen.insert(*name)).cloned().collect();
     let mut taken = Taken::default();
     let names =
-        plain.into_iter().zip(&folded).map(|(Plain { stem, extension, identity }, folded)| {
-            let collides = collisions.contains(folded) || elsewhere.contains(folded);
+        plain.into_iter().zip(&folded).map(|(PlainName { stem, extension, identity }, folded)| {
+            let collides = collisions.contains(folded) || other_collisions.contains(folded);
             if !collides && !stem.is_empty() && stem.len() + extension.len() <= NAME_LENGTH {
                 return stem + extension;
             }
@@ -72,12 +72,12 @@ pub fn resolve(plain: Vec<Plain>, elsewhere: &Collisions) -> (Vec<String>, Colli
     (names.collect(), collisions)
 }
 
-fn push_type(stem: &mut String, separator: char, it: FieldType) {
+fn push_type(stem: &mut String, separator: char, field_type: FieldType) {
     if stem.len() > NAME_LENGTH {
         return;
     }
     stem.push(separator);
-    match it.element {
+    match field_type.element {
         Element::Primitive(primitive) => stem.push_str(primitive.name()),
         Element::Class(name) => {
             let simple = &name[memchr::memrchr(b'/', name).map_or(0, |slash| slash + 1)..];
@@ -86,7 +86,7 @@ fn push_type(stem: &mut String, separator: char, it: FieldType) {
             for at in memchr::memchr_iter(b'$', simple) {
                 if at > start
                     && simple[at - 1] != b'$'
-                    && simple.get(at + 1).is_some_and(|&it| it != b'$')
+                    && simple.get(at + 1).is_some_and(|&next| next != b'$')
                 {
                     push_escaped(stem, &simple[start..at]);
                     stem.push('.');
@@ -96,19 +96,26 @@ fn push_type(stem: &mut String, separator: char, it: FieldType) {
             push_escaped(stem, &simple[start..]);
         }
     }
-    stem.extend(std::iter::repeat_n('+', it.dimensions.min(NAME_LENGTH)));
+    stem.extend(std::iter::repeat_n('+', field_type.dimensions.min(NAME_LENGTH)));
 }
 
 fn push_escaped(stem: &mut String, name: &[u8]) {
-    let is_safe = |it: char| it.is_ascii_alphanumeric() || matches!(it, '_' | '$');
+    let is_safe =
+        |character: char| character.is_ascii_alphanumeric() || matches!(character, '_' | '$');
     if name.len() <= NAME_LENGTH && name.iter().all(|&byte| is_safe(byte.into())) {
         return stem.extend(name.iter().map(|&byte| char::from(byte)));
     }
     for (unit, bytes) in mutf8::units(name).take(NAME_LENGTH) {
         match unit {
             Unit::Char('-') if !stem.is_empty() => stem.push('-'),
-            Unit::Char(it) if is_safe(it) || !it.is_ascii() && !is_control(it) => stem.push(it),
-            Unit::Char(it) => push_percent(stem, it.encode_utf8(&mut [0; 4]).as_bytes()),
+            Unit::Char(character)
+                if is_safe(character) || !character.is_ascii() && !is_control(character) =>
+            {
+                stem.push(character)
+            }
+            Unit::Char(character) => {
+                push_percent(stem, character.encode_utf8(&mut [0; 4]).as_bytes())
+            }
             Unit::LoneSurrogate(_) | Unit::Invalid(_) => push_percent(stem, bytes),
         }
     }

@@ -1,0 +1,44 @@
+//! From the name of a class to its decoded model.
+
+mod models;
+mod modules;
+mod neighbours;
+mod roots;
+
+use std::sync::Arc;
+
+use crate::error::Result;
+use crate::source::Location;
+use crate::source::host::Observer;
+pub use models::{Lookup, decode_bounded, is_class, model_of, read_class};
+pub use neighbours::Neighbours;
+use roots::Root;
+
+/// The roots in which the name of a class is looked up, in order.
+pub struct ClassPath {
+    top: Root,
+}
+
+impl ClassPath {
+    /// The class path of the sources at the top of a tree. Nothing is opened until it is asked for.
+    pub fn of(top: &Arc<Location>) -> Self {
+        Self { top: Root::new(Arc::clone(top)) }
+    }
+
+    /// The first answer that `ask` has for a root. The roots after that one stay closed.
+    pub fn search<T>(
+        &self,
+        observer: &Observer,
+        mut ask: impl FnMut(&Arc<Location>) -> Result<Option<T>>,
+    ) -> Result<Option<T>> {
+        self.top.search(observer, &mut ask)
+    }
+
+    /// The class of an internal name, such as `java/util/Map$Entry`, from the first root that has it.
+    /// An error means that it could not be read just now.
+    pub fn find(&self, name: &[u8], observer: &Observer) -> Result<Lookup> {
+        let path = models::path_of(name);
+        let file = self.search(observer, |root| root.container.find_file(&path, observer))?;
+        Lookup::of(file)
+    }
+}

@@ -1,0 +1,88 @@
+//! From a class file to its model, through a cache that all users of the class share.
+
+use std::sync::Arc;
+
+use crate::cache::Weigh;
+use crate::classfile::{self, Class, mutf8};
+use crate::error::Result;
+use crate::limits;
+use crate::source::{Content, File};
+
+/// What a name stands for. Each of these answers holds until the source changes.
+#[derive(Clone)]
+pub enum Lookup {
+    Found(Arc<Class>),
+    Missing,
+    /// There is a file, but it cannot be read or decoded. This is the cause.
+    Broken(Arc<str>),
+}
+
+impl Lookup {
+    pub(super) fn of(file: Option<File>) -> Result<Self> {
+        file.map_or(Ok(Self::Missing), |file| model_of(&file, None))
+    }
+
+    pub fn found(self) -> Option<Arc<Class>> {
+        match self {
+            Self::Found(class) => Some(class),
+            Self::Missing | Self::Broken(_) => None,
+        }
+    }
+}
+
+impl Weigh for Lookup {
+    fn weight(&self) -> usize {
+        match self {
+            Self::Found(class) => class.heap_size(),
+            Self::Missing => 0,
+            Self::Broken(cause) => cause.len(),
+        }
+    }
+}
+
+/// The path of a class's file below its root.
+pub(super) fn path_of(internal_name: &[u8]) -> String {
+    mutf8::to_string_lossy(internal_name) + ".class"
+}
+
+/// Whether a file that is named like a class is one. A truncated or unreadable file counts, so that
+/// its fault is reported.
+pub fn is_class(file: &File) -> Result<bool> {
+    match (!file.is_linked()).then(|| file.magic()) {
+        Some(Ok(head)) => Ok(classfile::MAGIC.starts_with(&head)),
+        Some(Err(error)) if !error.is_permanent() => Err(error),
+        _ => Ok(true),
+    }
+}
+
+pub fn read_class(file: &File) -> Result<Content> {
+    file.read("a class", limits::CLASS_SIZE)
+}
+
+/// Decodes a class that will be sorted or searched. That takes time in proportion to the text that
+/// the class refers to, which can be far more than its size.
+pub fn decode_bounded(bytes: &[u8]) -> classfile::Result<Class> {
+    let class = Class::decode(bytes)?;
+    if class.referenced_size() > limits::TEXT_SIZE {
+        return Err(classfile::Error::text_too_long());
+    }
+    Ok(class)
+}
+
+/// The shared model of a class file. A caller that has already read the bytes passes them in.
+///
+/// A model depends on no other, so loading cannot deadlock, even if classes refer to each other.
+pub fn model_of(file: &File, bytes: Option<&[u8]>) -> Result<Lookup> {
+    let decode = || -> Result<Class> {
+        match bytes {
+            Some(bytes) => Ok(decode_bounded(bytes)?),
+            None => Ok(decode_bounded(&read_class(file)?.bytes)?),
+        }
+    };
+    let lookup = file.cached(file.version(), || match decode() {
+        Ok(class) => Ok(Lookup::Found(Arc::new(class))),
+        Err(cause) if cause.is_permanent() => Ok(Lookup::Broken(cause.to_string().into())),
+        Err(error) => Err(error),
+    })?;
+    Ok(Lookup::clone(&lookup))
+}

@@ -1,0 +1,109 @@
+//! The class path as one class sees it: its own jar comes first.
+
+use std::sync::Arc;
+
+use super::ClassPath;
+use super::models::{Lookup, path_of};
+use super::modules::{Exports, modules_beside};
+use crate::classfile::mutf8;
+use crate::error::Result;
+use crate::source::host::Observer;
+use crate::source::{File, Location};
+
+/// Finds the classes that are built together with one class, which are all that can be hidden from
+/// outsiders: those of its own jar, of its JDK, and of its package in another jar. The answers never
+/// depend on an installed JDK, and a name such as `java/lang/Object` opens no other jar.
+pub struct Neighbours<'a> {
+    class_path: &'a ClassPath,
+    observer: &'a Observer,
+    /// The directory of the class. It stands for the class's package, whatever its path says.
+    home: &'a Arc<Location>,
+    package: String,
+    /// Where the class's package tree starts. In `META-INF/versions`, the jar's top comes second.
+    roots: Vec<&'a Arc<Location>>,
+}
+
+fn package_of(name: &str) -> &str {
+    name.rsplit_once('/').map_or("", |(package, _)| package)
+}
+
+impl<'a> Neighbours<'a> {
+    pub fn new(
+        class_path: &'a ClassPath,
+        home: &'a Arc<Location>,
+        class_name: &[u8],
+        observer: &'a Observer,
+    ) -> Self {
+        let package = package_of(&mutf8::to_string_lossy(class_name)).to_owned();
+        let root = home.ancestors().nth(package.split_terminator('/').count());
+        let root =
+            root.filter(|root| home.path[root.path.len()..].trim_end_matches('/') == package);
+        let versions = root.and_then(|root| root.parent.as_ref());
+        let versions = versions.filter(|versions| versions.path.ends_with("META-INF/versions/"));
+        let jar = versions.and_then(|versions| versions.ancestors().nth(2));
+        Self { class_path, observer, home, package, roots: root.into_iter().chain(jar).collect() }
+    }
+
+    pub fn find(&self, name: &[u8]) -> Result<Lookup> {
+        let path = path_of(name);
+        let is_in_package = package_of(&path) == self.package;
+        let mut file = None;
+        if is_in_package {
+            file =
+                self.first_in([self.home], path[self.package.len()..].trim_start_matches('/'))?;
+        }
+        if file.is_none() {
+            file = self.first_in(self.roots.iter().copied(), &path)?;
+        }
+        if file.is_none() {
+            file = self.first_in(self.jdk_modules()?.iter(), &path)?;
+        }
+        if file.is_none() && is_in_package {
+            return self.class_path.find(name, self.observer);
+        }
+        Lookup::of(file)
+    }
+
+    fn first_in<'r>(
+        &self,
+        roots: impl IntoIterator<Item = &'r Arc<Location>>,
+        path: &str,
+    ) -> Result<Option<File>> {
+        let mut found = roots.into_iter().map(|root| root.container.find_file(path, self.observer));
+        found.find_map(Result::transpose).transpose()
+    }
+
+    fn jdk_modules(&self) -> Result<Arc<[Arc<Location>]>> {
+        match self.roots.first() {
+            Some(root) if Exports::of(root, self.observer)?.is_module => {
+                modules_beside(root, self.observer)
+            }
+            _ => Ok(Arc::default()),
+        }
+    }
+
+    /// Whether a class is in a package that its module, if it has one, exports to everyone.
+    pub fn is_exported(&self, name: &[u8]) -> Result<bool> {
+        let name = mutf8::to_string_lossy(name);
+        let package = package_of(&name);
+        for root in &self.roots {
+            let exports = Exports::of(root, self.observer)?;
+            if exports.packages.contains(package) {
+                return Ok(true);
+            }
+            if exports.is_module {
+                return Ok(package != self.package && self.is_exported_by_jdk(package)?);
+            }
+        }
+        Ok(true)
+    }
+
+    fn is_exported_by_jdk(&self, package: &str) -> Result<bool> {
+        for module in self.jdk_modules()?.iter() {
+            if Exports::of(module, self.observer)?.packages.contains(package) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}

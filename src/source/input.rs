@@ -1,0 +1,268 @@
+//! A source: a path that the user named. jarfs detects its kind from its content, again after each
+//! change.
+
+use std::fs;
+use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::FileTypeExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use super::blob::Blob;
+use super::container::{Container, ContainerKind, Entry, Item};
+use super::file::File;
+use super::home::Home;
+use super::host::{Followed, Observer};
+use super::host_directory::HostDirectory;
+use super::merged::{fixed, fixed_of_kind, merge};
+use super::names::{self, Taken};
+use super::store::Store;
+use super::version::version_of;
+use super::{archive, image};
+use crate::error::{Context, Error, Result};
+use crate::{classfile, limits};
+
+pub struct Source {
+    store: Arc<Store>,
+    /// Absolute, but with its symlinks, since they may point elsewhere later.
+    path: PathBuf,
+    /// The bytes of a pipe, which can be read only once.
+    piped: Option<Arc<Blob>>,
+    opened: Followed<Result<Opened, Arc<Error>>>,
+}
+
+#[derive(Clone)]
+struct Opened {
+    container: Arc<dyn Container>,
+    /// Whether it holds a directory or a jmod for each module.
+    has_modules: bool,
+    is_file: bool,
+    modified: SystemTime,
+}
+
+/// The top of a tree, with its time: the one source, all of them merged, or a directory for each.
+pub fn top_of(
+    sources: &[Arc<Source>],
+    merges: bool,
+    observer: &Observer,
+) -> (Arc<dyn Container>, SystemTime) {
+    let opened: Vec<_> = sources.iter().map(|source| source.opened(observer).ok()).collect();
+    let modified =
+        opened.iter().flatten().map(|opened| opened.modified).max().unwrap_or_else(SystemTime::now);
+    if merges {
+        let layers = sources.iter().map(|source| Arc::new(MergedModules(Arc::clone(source))) as _);
+        return (merge(layers.collect()), modified);
+    }
+    if let [only] = sources {
+        return (Arc::clone(only) as _, modified);
+    }
+    let mut taken = Taken::default();
+    let entries = sources.iter().zip(opened).map(|(source, opened)| {
+        let name = source.name();
+        let is_file = opened.as_ref().is_some_and(|opened| opened.is_file);
+        Entry {
+            name: taken.claim(if is_file { names::stem_for_directory(&name) } else { &name }, ""),
+            modified: opened.map_or(modified, |opened| opened.modified),
+            item: Item::Directory(Arc::clone(source) as _),
+        }
+    });
+    (fixed_of_kind(ContainerKind::Sources, entries.collect()), modified)
+}
+
+impl Source {
+    /// Fails, with the path and the cause, unless the path can be shown now.
+    pub fn open(store: &Arc<Store>, path: &Path) -> Result<Arc<Self>> {
+        let open = || {
+            let is_pipe = fs::metadata(path).is_ok_and(|metadata| metadata.file_type().is_fifo());
+            let piped = is_pipe.then(|| read_pipe(path)).transpose()?;
+            let piped = piped.map(|bytes| Blob::in_memory(store, bytes));
+            Self::new(store, path, piped, &store.untracked())
+        };
+        open().context(path.display())
+    }
+
+    /// The source at an absolute path that was only guessed, if anything is there. A pipe at such a
+    /// path is refused, since reading it could wait for ever.
+    pub fn find(store: &Arc<Store>, path: &Path, observer: &Observer) -> Option<Result<Arc<Self>>> {
+        observer.find(Path::new("/"), path).ok()?;
+        Some(Self::new(store, path, None, observer).context(path.display()))
+    }
+
+    fn new(
+        store: &Arc<Store>,
+        path: &Path,
+        piped: Option<Arc<Blob>>,
+        observer: &Observer,
+    ) -> Result<Arc<Self>> {
+        let (store, path) = (Arc::clone(store), std::path::absolute(path)?);
+        let source = Self { store, path, piped, opened: Followed::default() };
+        source.opened(observer).map_err(|error| Error::invalid(error.to_string()))?;
+        Ok(Arc::new(source))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn has_modules(&self, observer: &Observer) -> bool {
+        self.opened(observer).is_ok_and(|opened| opened.has_modules)
+    }
+
+    fn name(&self) -> String {
+        let real_name = || {
+            let found = self.store.untracked().find(Path::new("/"), &self.path).ok()?;
+            found.real.file_name().map(Into::into)
+        };
+        let name = self.path.file_name().map(ToOwned::to_owned).or_else(real_name);
+        names::component(name.unwrap_or("root".into()).as_bytes()).into_owned()
+    }
+
+    /// A failure is kept like a success, so that the file that was there before is let go.
+    fn opened(&self, user: &Observer) -> Result<Opened, Arc<Error>> {
+        let opened = self.opened.get(user, |observer, _| {
+            Ok(self.open_now(observer).map_err(|error| {
+                if matches!(error.cause(), Error::Io(_) | Error::Stale) {
+                    observer.distrust();
+                }
+                Arc::new(with_remedy(error))
+            }))
+        });
+        opened?
+    }
+
+    fn open_now(&self, observer: &Observer) -> Result<Opened> {
+        if let Some(blob) = &self.piped {
+            return self.open_file(Arc::clone(blob));
+        }
+        let found = observer.find(Path::new("/"), &self.path)?;
+        if found.metadata.is_file() {
+            return self.open_file(Blob::on_host(&self.store, self.path.clone(), found));
+        }
+        if !found.metadata.is_dir() {
+            return Err(Error::invalid("it is a device or a socket; give a file or a directory"));
+        }
+        let modified = found.metadata.modified()?;
+        let (has_modules, container) = match Home::at(&self.store, &found.real, observer) {
+            Some(home) => (home.has_modules, home.open(archive::open)?),
+            None => {
+                // A directory that cannot be read should fail the command, not show as a `.error`.
+                fs::read_dir(&found.real)?;
+                let has_jmods = observer.find(&found.real, "java.base.jmod").is_ok();
+                (has_jmods, Arc::new(HostDirectory::new(&self.store, found.real)) as _)
+            }
+        };
+        Ok(Opened { container, has_modules, is_file: false, modified })
+    }
+
+    fn open_file(&self, blob: Arc<Blob>) -> Result<Opened> {
+        let (magic, modified) = (blob.read_up_to(0, 4)?, blob.modified);
+        let container = if magic == classfile::MAGIC {
+            let name = names::fit(names::split_extension(&self.name()).0, ".class");
+            fixed(vec![Entry { name, modified, item: Item::File(File::whole(blob)) }])
+        } else {
+            archive::open(blob, &self.name())?
+        };
+        Ok(Opened { container, has_modules: image::has_magic(&magic), is_file: true, modified })
+    }
+
+    /// What the source holds now. While it is missing or half written, that is only the reason.
+    fn current(&self, observer: &Observer) -> Arc<dyn Container> {
+        match self.opened(observer) {
+            Ok(opened) => opened.container,
+            Err(cause) => fixed(vec![Entry::error(&self.name(), &cause, SystemTime::now())]),
+        }
+    }
+}
+
+fn with_remedy(error: Error) -> Error {
+    match error {
+        Error::NotFound(_) => Error::invalid("there is no such file or directory; check the path"),
+        Error::PermissionDenied(_) => {
+            Error::invalid("permission denied; make it readable for this user")
+        }
+        _ => error,
+    }
+}
+
+fn read_pipe(pipe: &Path) -> Result<Vec<u8>> {
+    let (mut bytes, limit) = (Vec::new(), limits::PIPED_SOURCE_SIZE as u64);
+    if fs::File::open(pipe)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        return Err(Error::invalid(limits::exceeded_size("a source in a pipe", limit)));
+    }
+    Ok(bytes)
+}
+
+impl Container for Source {
+    fn list(&self, observer: &Observer) -> Result<Vec<Entry>> {
+        self.current(observer).list(observer)
+    }
+
+    fn find_file(&self, path: &str, observer: &Observer) -> Result<Option<File>> {
+        self.current(observer).find_file(path, observer)
+    }
+
+    fn version(&self) -> u64 {
+        version_of((&self.path, "source"))
+    }
+
+    fn is_live(&self) -> bool {
+        true
+    }
+
+    fn kind(&self, observer: &Observer) -> ContainerKind {
+        self.current(observer).kind(observer)
+    }
+
+    fn layers(&self, observer: &Observer) -> Vec<Arc<dyn Container>> {
+        vec![self.current(observer)]
+    }
+}
+
+/// A source whose modules, if it has any, show as one package tree.
+struct MergedModules(Arc<Source>);
+
+impl MergedModules {
+    fn current(&self, observer: &Observer) -> Result<Arc<dyn Container>> {
+        let whole = self.0.current(observer);
+        if !self.0.has_modules(observer) {
+            return Ok(whole);
+        }
+        let is_jmods = whole.is_live();
+        let (mut layers, mut files) = (Vec::new(), Vec::new());
+        for entry in whole.list(observer)? {
+            match entry.item {
+                Item::File(file) if is_jmods && entry.name.ends_with(".jmod") => {
+                    layers.push(archive::open_lazily(file, &entry.name));
+                }
+                _ if is_jmods => {}
+                Item::Directory(module) => layers.push(module),
+                _ => files.push(entry),
+            }
+        }
+        layers.push(fixed(files));
+        Ok(merge(layers))
+    }
+}
+
+impl Container for MergedModules {
+    fn list(&self, observer: &Observer) -> Result<Vec<Entry>> {
+        self.current(observer)?.list(observer)
+    }
+
+    fn find_file(&self, path: &str, observer: &Observer) -> Result<Option<File>> {
+        self.current(observer)?.find_file(path, observer)
+    }
+
+    fn version(&self) -> u64 {
+        version_of((self.0.version(), "merged"))
+    }
+
+    fn is_live(&self) -> bool {
+        true
+    }
+
+    fn layers(&self, observer: &Observer) -> Vec<Arc<dyn Container>> {
+        self.current(observer).into_iter().collect()
+    }
+}

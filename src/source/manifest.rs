@@ -1,0 +1,30 @@
+//! The main section of a jar's `META-INF/MANIFEST.MF`.
+
+use super::file::File;
+use crate::error::{Context, Result};
+use crate::limits;
+
+pub const MANIFEST: &str = "META-INF/MANIFEST.MF";
+
+/// The text, with continuation lines joined and every line ending in LF.
+pub struct Manifest(String);
+
+impl Manifest {
+    pub fn read(file: &File) -> Result<Self> {
+        let content = file.read("a manifest", limits::WHOLE_FILE_SIZE).context(MANIFEST)?;
+        let text = String::from_utf8_lossy(&content.bytes);
+        Ok(Self(text.replace("\r\n", "\n").replace('\r', "\n").replace("\n ", "")))
+    }
+
+    /// As in Java, the last line of a name wins, and a line with no end is ignored.
+    pub fn value(&self, name: &str) -> Option<&str> {
+        let lines = self.0.split_inclusive('\n').map_while(|line| line.strip_suffix('\n'));
+        let main_section = lines.take_while(|line| !line.is_empty());
+        let attributes = main_section.filter_map(|line| line.split_once(": "));
+        attributes.filter(|(key, _)| key.eq_ignore_ascii_case(name)).last().map(|(_, value)| value)
+    }
+
+    pub fn is_multi_release(&self) -> bool {
+        self.value("Multi-Release").is_some_and(|value| value.eq_ignore_ascii_case("true"))
+    }
+}

@@ -1,0 +1,105 @@
+//! From the paths and options of a command to its tree.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::changes::Changes;
+use super::class_tree::ClassTree;
+use super::reloading::ReloadingTree;
+use super::{Progress, Tree};
+use crate::error::{Error, Result};
+use crate::java_sources::JavaSources;
+use crate::source::host::{HostOptions, Observer};
+use crate::source::{Location, Source, Store, top_of};
+use crate::view::{self, Renderer, SourcesOption};
+
+#[derive(Clone)]
+pub struct Options {
+    pub rendering: view::Options,
+    pub changes: bool,
+    pub merge: bool,
+    pub release: Option<u16>,
+    pub cache_size: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            rendering: view::Options::default(),
+            changes: false,
+            merge: false,
+            release: None,
+            cache_size: 256 << 20,
+        }
+    }
+}
+
+/// Everything that the user named, opened once. A pipe could not be opened again.
+pub struct Inputs {
+    store: Arc<Store>,
+    sources: Vec<Arc<Source>>,
+    java_sources: Option<Arc<JavaSources>>,
+    options: Options,
+}
+
+impl Inputs {
+    /// Fails, with the path and the cause, unless every source can be shown.
+    pub fn open(paths: &[PathBuf], options: Options, host: HostOptions) -> Result<Self> {
+        let store = Store::new(host, options.release, options.cache_size);
+        let sources = paths.iter().map(|path| Source::open(&store, path)).collect::<Result<_>>()?;
+        let java_sources = match &options.rendering.sources {
+            SourcesOption::None => None,
+            SourcesOption::Find => Some(JavaSources::open(&store, None)?),
+            SourcesOption::At(path) => Some(JavaSources::open(&store, Some(path))?),
+        };
+        Ok(Self { store, sources, java_sources: java_sources.map(Arc::new), options })
+    }
+
+    /// The tree that the options ask for.
+    pub fn into_tree(self, progress: Progress) -> Result<Arc<dyn Tree>> {
+        if !self.options.changes {
+            return Ok(Arc::new(self.class_tree()?));
+        }
+        let store = Arc::clone(&self.store);
+        let compare =
+            move |observer: &Observer, progress: Progress| self.changes(observer, progress);
+        Ok(Arc::new(ReloadingTree::new(store, Box::new(compare), progress)?))
+    }
+
+    /// All sources in one tree, which follows them if the host does.
+    pub fn class_tree(&self) -> Result<ClassTree> {
+        self.tree_of(
+            &self.sources,
+            self.options.merge,
+            &self.store.untracked(),
+            self.store.host.follows(),
+        )
+    }
+
+    /// A comparison holds for one state of the sources, all of which `observer` gets to see.
+    fn changes(&self, observer: &Observer, progress: Progress) -> Result<Arc<dyn Tree>> {
+        let [old, new] = &self.sources[..] else {
+            return Err(Error::Refused("--changes takes two sources, OLD and NEW".into()));
+        };
+        let merges = self.options.merge || old.has_modules(observer) != new.has_modules(observer);
+        let side = |source| self.tree_of(std::slice::from_ref(source), merges, observer, false);
+        Ok(Arc::new(Changes::new([side(old)?, side(new)?], progress)?))
+    }
+
+    fn tree_of(
+        &self,
+        sources: &[Arc<Source>],
+        merges: bool,
+        observer: &Observer,
+        follows: bool,
+    ) -> Result<ClassTree> {
+        let (container, modified) = top_of(sources, merges, observer);
+        let top = Location::top(container, self.options.rendering.class_extensions());
+        if let Some(java_sources) = &self.java_sources {
+            java_sources.warn_if_missing(&top)?;
+        }
+        let renderer =
+            Renderer::new(&top, self.options.rendering.clone(), self.java_sources.clone());
+        Ok(ClassTree::new(&self.store, top, modified, renderer, observer, follows))
+    }
+}

@@ -1,0 +1,92 @@
+//! Finds what a PATH of `cat` stands for.
+
+use std::sync::Arc;
+
+use super::Tree;
+use super::class_tree::{ClassTree, Inside};
+use super::directories::Directory;
+use super::node::{Kind, NodeId, Stat};
+use super::rows::{Row, Shown};
+use crate::classpath::is_class;
+use crate::error::{Error, Result};
+use crate::source::{Located, Location};
+
+pub enum Target {
+    File(Stat),
+    Class(Located),
+    Directory(Arc<Location>),
+}
+
+impl ClassTree {
+    /// A path in the tree, or the name of a class or package in any root of the class path.
+    pub fn resolve(&self, path: &str) -> Result<Option<Target>> {
+        let steps: Vec<_> = path.split('/').filter(|step| !matches!(*step, "" | ".")).collect();
+        let dotted: Vec<_> = path.split(['.', '/']).collect();
+        let below = |top: &Arc<Directory>| match self.by_path(top.id(), &steps)? {
+            None => self.by_name(top, &dotted),
+            found => Ok(found),
+        };
+        if let Some(target) = below(&self.directories.root)? {
+            return Ok(Some(target));
+        }
+        self.renderer.class_path.search(&self.store.untracked(), |root| {
+            self.directory_at(&root.path)?.map_or(Ok(None), |root| below(&root))
+        })
+    }
+
+    fn directory_at(&self, path: &str) -> Result<Option<Arc<Directory>>> {
+        let mut directory = Arc::clone(&self.directories.root);
+        for name in path.split_terminator('/') {
+            let Some(child) = self.directories.child(&directory, name)? else { return Ok(None) };
+            directory = child;
+        }
+        Ok(Some(directory))
+    }
+
+    fn by_path(&self, directory: NodeId, steps: &[&str]) -> Result<Option<Target>> {
+        let Some((step, rest)) = steps.split_first() else {
+            return Ok(Some(match self.inside(directory)? {
+                Inside::Rows(directory) => Target::Directory(Arc::clone(&directory.location)),
+                Inside::Class(_, row) => Target::Class(row.located.clone()),
+            }));
+        };
+        Ok(match self.lookup(directory, step)? {
+            // Entering the class would render it in parts, which `cat` has no use for.
+            Some(stat) if stat.kind == Kind::Class && rest.is_empty() => {
+                Some(Target::Class(self.directories.row(stat.id.slot())?.1.located.clone()))
+            }
+            Some(stat) if stat.is_directory() => self.by_path(stat.id, rest)?,
+            Some(stat) if rest.is_empty() => Some(Target::File(stat)),
+            _ => None,
+        })
+    }
+
+    /// `java.util.Map.Entry` is `java/util/Map$Entry`, and a final `.class` changes nothing.
+    fn by_name(&self, directory: &Arc<Directory>, parts: &[&str]) -> Result<Option<Target>> {
+        let Some((first, rest)) = parts.split_first() else {
+            return Ok(Some(Target::Directory(Arc::clone(&directory.location))));
+        };
+        let stem = parts.strip_suffix(&["class"]).unwrap_or(parts).join("$");
+        if let Some(row) = self.directories.rows(directory)?.class(&stem) {
+            return self.class_in(directory, &row).map(Some);
+        }
+        self.directories
+            .child(directory, first)?
+            .map_or(Ok(None), |child| self.by_name(&child, rest))
+    }
+
+    /// Fails, with the reason, if the row shows no class.
+    fn class_in(&self, directory: &Arc<Directory>, row: &Row) -> Result<Target> {
+        let is_class_file = || row.entry().file().map_or(Ok(false), is_class);
+        match (self.shown(directory, row)?, self.renderer.options.view.reason_to_hide()) {
+            (Shown::ClassDirectory | Shown::ClassFiles(_), _) => {
+                Ok(Target::Class(row.located.clone()))
+            }
+            (_, Some(reason)) if is_class_file()? => Err(Error::Refused(reason.into())),
+            _ => Err(Error::invalid(format!(
+                "{} does not start as a class file does",
+                row.located.path()
+            ))),
+        }
+    }
+}

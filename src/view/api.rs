@@ -1,0 +1,82 @@
+//! The api view: what other code can compile against.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use super::{Options, Pieces, Request, View};
+use crate::classfile::Class;
+use crate::classpath::{Lookup, Neighbours, model_of};
+use crate::error::{Error, Result};
+use crate::listing::api;
+use crate::source::File;
+
+pub struct Api;
+
+impl View for Api {
+    fn name(&self) -> &'static str {
+        "api"
+    }
+
+    fn description(&self) -> &'static str {
+        "What other code can compile against"
+    }
+
+    fn render(&self, request: &Request, pieces: &mut Pieces) -> Result<()> {
+        // Subclasses and nested classes need this model too, so it goes through the shared cache.
+        let class = match model_of(request.file, Some(request.bytes))? {
+            Lookup::Found(class) => class,
+            Lookup::Broken(cause) => return Err(Error::invalid(&*cause)),
+            Lookup::Missing => return Ok(()),
+        };
+        let classes =
+            Related { neighbours: request.neighbours(&class), failure: RefCell::default() };
+        let text = api::is_shown(&class, &classes).then(|| api::render(&class, &classes));
+        if let Some(error) = classes.failure.into_inner() {
+            return Err(error);
+        }
+        if let Some(text) = text.transpose()? {
+            pieces.add(request.file_name(".api"), |buffer| buffer.extend(text));
+        }
+        pieces.report_first(&class.refusal);
+        Ok(())
+    }
+
+    fn class_extensions(&self, _: &Options) -> &'static [&'static str] {
+        &[".api", ".error"]
+    }
+
+    fn shows_resource(&self, _: &File, _: &str) -> Result<bool> {
+        Ok(false)
+    }
+
+    fn reason_to_hide(&self) -> Option<&'static str> {
+        Some("outsiders cannot name this class, so the api view leaves it out")
+    }
+
+    fn depends_on_other_classes(&self, _: &[u8]) -> bool {
+        true
+    }
+}
+
+/// Answers the listing's questions about other classes. If one could not be read just now, the text
+/// may be wrong, so the failure is kept and the text is thrown away.
+struct Related<'a> {
+    neighbours: Neighbours<'a>,
+    failure: RefCell<Option<Error>>,
+}
+
+impl Related<'_> {
+    fn answer<T>(&self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.failure.replace(Some(error))).ok()
+    }
+}
+
+impl api::ClassPath for Related<'_> {
+    fn find(&self, name: &[u8]) -> Option<Arc<Class>> {
+        self.answer(self.neighbours.find(name))?.found()
+    }
+
+    fn is_exported(&self, name: &[u8]) -> bool {
+        self.answer(self.neighbours.is_exported(name)).unwrap_or(true)
+    }
+}

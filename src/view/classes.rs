@@ -1,0 +1,30 @@
+//! The classes view: regenerated class files beside the resources, which makes a class path.
+
+use super::{Options, Pieces, Request, View};
+use crate::classfile::Class;
+use crate::error::Result;
+use crate::transform;
+
+pub struct Classes;
+
+impl View for Classes {
+    fn name(&self) -> &'static str {
+        "classes"
+    }
+
+    fn description(&self) -> &'static str {
+        "Regenerated class files: a class path"
+    }
+
+    fn render(&self, request: &Request, pieces: &mut Pieces) -> Result<()> {
+        let mut class = Class::decode(request.bytes)?;
+        transform::strip(&mut class, request.options.strip);
+        pieces.report_first(&class.refusal);
+        pieces.add(request.file_name(".class"), |buffer| class.encode(buffer));
+        Ok(())
+    }
+
+    fn class_extensions(&self, _: &Options) -> &'static [&'static str] {
+        &[".error"]
+    }
+}

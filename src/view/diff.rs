@@ -1,0 +1,46 @@
+//! The diff view: a listing without what differs between two builds of the same code.
+
+use super::{Options, Pieces, Request, View, listing_files};
+use crate::classpath::decode_bounded;
+use crate::error::Result;
+use crate::listing::Style;
+use crate::source::{File, opens_as_directory};
+use crate::transform;
+use crate::transform::lambdas::{Renames, may_depend_on_enclosing_class};
+
+pub struct Diff;
+
+impl View for Diff {
+    fn name(&self) -> &'static str {
+        "diff"
+    }
+
+    fn description(&self) -> &'static str {
+        "For comparing versions: no noise, and no change hidden"
+    }
+
+    fn render(&self, request: &Request, pieces: &mut Pieces) -> Result<()> {
+        let mut class = decode_bounded(request.bytes)?;
+        let (neighbours, mut lookup_result) = (request.neighbours(&class), Ok(()));
+        transform::normalize(&mut class, |enclosing_class| {
+            let lookup =
+                neighbours.find(enclosing_class).map_err(|error| lookup_result = Err(error));
+            lookup.ok()?.found().map(|class| Renames::of(&class))
+        });
+        lookup_result?;
+        listing_files::add(request, &class, Style { diff: true, ..Style::default() }, pieces)
+    }
+
+    fn class_extensions(&self, options: &Options) -> &'static [&'static str] {
+        listing_files::extensions(options)
+    }
+
+    /// The bytes of an archive differ with every build, and its directory shows all that is in it.
+    fn shows_resource(&self, file: &File, name: &str) -> Result<bool> {
+        Ok(!opens_as_directory(file, name)?)
+    }
+
+    fn depends_on_other_classes(&self, class_bytes: &[u8]) -> bool {
+        may_depend_on_enclosing_class(class_bytes)
+    }
+}

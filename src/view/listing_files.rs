@@ -1,0 +1,92 @@
+//! Cuts a class's listing into files, for the views that show bytecode.
+
+use std::ops::Range;
+
+use super::piece_names::{self, Collisions, PlainName};
+use super::{Options, Pieces, Request, Shape};
+use crate::classfile::Class;
+use crate::error::Result;
+use crate::listing::{self, Part, SourceLines, Style};
+
+pub fn extensions(options: &Options) -> &'static [&'static str] {
+    if options.flat { &[".listing", ".pool", ".error"] } else { &[] }
+}
+
+/// Lists `class` in the view's `style`, with whatever the options add to it.
+pub fn add(request: &Request, class: &Class, style: Style, pieces: &mut Pieces) -> Result<()> {
+    let source = request.java_source(class)?.map(|(name, bytes)| (name, SourceLines::new(bytes)));
+    let style = Style {
+        whole: matches!(request.shape, Shape::Whole),
+        offsets: request.options.offsets,
+        pool: request.options.pool || style.diff && has_malformed_part(class),
+        source: source.as_ref().map(|(_, lines)| lines),
+        ..style
+    };
+    let start = pieces.buffer.len();
+    let listing = listing::render(class, style, pieces.buffer)?;
+    pieces.report_first(&class.refusal);
+    pieces.report_first(&listing.refusal);
+    match request.shape {
+        Shape::Whole => add_whole(request, start, &listing.parts, pieces),
+        Shape::Parts(other_collisions) => {
+            add_parts(request, class, listing.parts, other_collisions, pieces);
+            if let Some((name, lines)) = source {
+                pieces.add(name, |buffer| buffer.extend_from_slice(lines.bytes()));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// One file for the text from `start` on, and another for the pool if that ends it.
+fn add_whole(request: &Request, start: usize, parts: &[(Part, Range<usize>)], pieces: &mut Pieces) {
+    let pool = parts.last().filter(|(part, _)| *part == Part::Pool).map(|(_, range)| range.clone());
+    let end = pool.as_ref().map_or(pieces.buffer.len(), |pool| pool.start);
+    pieces.add_range(request.file_name(".listing"), start..end);
+    if let Some(pool) = pool {
+        pieces.add_range(request.file_name(".pool"), pool);
+    }
+}
+
+fn add_parts(
+    request: &Request,
+    class: &Class,
+    parts: Vec<(Part, Range<usize>)>,
+    other_collisions: &Collisions,
+    pieces: &mut Pieces,
+) {
+    // The names of methods and attributes may collide, so they are settled together at the end.
+    let (mut names, mut ranges) = (Vec::new(), Vec::new());
+    for (part, range) in parts {
+        let extension = match part {
+            Part::Header => ".header",
+            Part::Fields => ".fields",
+            Part::Pool => ".pool",
+            Part::Method(position) => {
+                names.push(PlainName::of_method(class, &class.methods[position]));
+                ranges.push(range);
+                continue;
+            }
+            Part::Attribute(position) => {
+                names.push(PlainName::of_attribute(
+                    class.pool.utf8(class.attributes[position].name),
+                ));
+                ranges.push(range);
+                continue;
+            }
+        };
+        pieces.add_range(request.file_name(extension), range);
+    }
+    let (names, collisions) = piece_names::resolve(names, other_collisions);
+    names.into_iter().zip(ranges).for_each(|(name, range)| pieces.add_range(name, range));
+    pieces.collisions = collisions;
+}
+
+/// Only the pool can show a change in the constants that a hex dump refers to.
+fn has_malformed_part(class: &Class) -> bool {
+    use crate::classfile::attribute::{Body, Undecoded};
+    let members = class.fields.iter().chain(&class.methods).flat_map(|member| &member.attributes);
+    let mut attributes = members.chain(&class.attributes);
+    attributes
+        .any(|attribute| matches!(attribute.body, Body::Raw { why: Undecoded::Malformed(_), .. }))
+}

@@ -1,0 +1,56 @@
+//! The views: which entries show in the tree, and which files a class becomes.
+
+mod api;
+mod classes;
+mod diff;
+mod full;
+mod listing_files;
+mod options;
+mod piece_names;
+mod pieces;
+mod renderer;
+
+use crate::error::Result;
+use crate::source::File;
+pub use options::{Options, SourcesOption};
+pub use piece_names::Collisions;
+pub use pieces::{Piece, PieceKind, Pieces, RenderedClass};
+pub use renderer::{Renderer, Request, Shape};
+
+/// Every view. A new one is a file in this folder and a row here.
+pub static VIEWS: [&dyn View; 4] = [&full::Full, &diff::Diff, &api::Api, &classes::Classes];
+
+pub const DEFAULT: &dyn View = &full::Full;
+pub const DEFAULT_FOR_CHANGES: &dyn View = &diff::Diff;
+
+pub trait View: Sync {
+    /// The value of `--view`.
+    fn name(&self) -> &'static str;
+
+    /// One line for `--help`.
+    fn description(&self) -> &'static str;
+
+    /// Adds the files that the view shows for one class. A permanent error becomes a `.error` file.
+    fn render(&self, request: &Request, pieces: &mut Pieces) -> Result<()>;
+
+    /// The extensions of the files that a class may have in its package's directory, `.error` among
+    /// them. With none, the class gets a directory of its own.
+    fn class_extensions(&self, options: &Options) -> &'static [&'static str];
+
+    /// Whether a file that is not a class shows.
+    fn shows_resource(&self, _file: &File, _name: &str) -> Result<bool> {
+        Ok(true)
+    }
+
+    /// Why a class may have no files, if the view leaves any out. A directory in which nothing is
+    /// left is then hidden too.
+    fn reason_to_hide(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether the text of the class with these bytes may depend on other classes. If it does not,
+    /// a comparison need not render two classes that have equal bytes.
+    fn depends_on_other_classes(&self, _class_bytes: &[u8]) -> bool {
+        false
+    }
+}

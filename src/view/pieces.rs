@@ -1,0 +1,100 @@
+//! The files that a class becomes. Each is a piece of one buffer.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::piece_names::Collisions;
+use crate::cache::Weigh;
+use crate::classfile;
+
+pub struct Piece {
+    pub name: String,
+    pub range: Range<usize>,
+    pub kind: PieceKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum PieceKind {
+    /// What the view made of the class.
+    Rendered,
+    /// The bytes of a class that could not be rendered, so that a change in them still shows.
+    Original,
+    /// The `.error` file.
+    Error,
+}
+
+/// The files of one class while a view adds them, in the order in which they lie in the buffer.
+pub struct Pieces<'a> {
+    /// It may already hold other classes, as it does for `cat`.
+    pub buffer: &'a mut Vec<u8>,
+    pub list: Vec<Piece>,
+    pub collisions: Collisions,
+    /// Why the files may not show all of the class.
+    pub(super) fault: Option<String>,
+}
+
+impl<'a> Pieces<'a> {
+    pub fn new(buffer: &'a mut Vec<u8>) -> Self {
+        Self { buffer, list: Vec::new(), collisions: Collisions::new(), fault: None }
+    }
+
+    /// Adds a file with the bytes that `write` appends.
+    pub fn add(&mut self, name: String, write: impl FnOnce(&mut Vec<u8>)) {
+        self.add_of_kind(PieceKind::Rendered, name, write);
+    }
+
+    pub(super) fn add_of_kind(
+        &mut self,
+        kind: PieceKind,
+        name: String,
+        write: impl FnOnce(&mut Vec<u8>),
+    ) {
+        let start = self.buffer.len();
+        write(self.buffer);
+        self.list.push(Piece { name, range: start..self.buffer.len(), kind });
+    }
+
+    /// Adds a file whose bytes are already in the buffer.
+    pub fn add_range(&mut self, name: String, range: Range<usize>) {
+        self.list.push(Piece { name, range, kind: PieceKind::Rendered });
+    }
+
+    /// Gives the class a `.error` beside its files, if a limit cut a part of it short.
+    pub fn report_first(&mut self, refusal: &Option<classfile::Error>) {
+        if self.fault.is_none() {
+            self.fault = refusal.as_ref().map(ToString::to_string);
+        }
+    }
+}
+
+/// The files of one class, as the cache holds them.
+pub struct RenderedClass {
+    pub bytes: Arc<Vec<u8>>,
+    /// Sorted by name.
+    pub pieces: Vec<Piece>,
+    pub collisions: Collisions,
+}
+
+impl Weigh for RenderedClass {
+    fn weight(&self) -> usize {
+        let names = self.pieces.iter().map(|piece| size_of::<Piece>() + piece.name.capacity() + 16);
+        self.bytes.capacity() + names.chain(self.collisions.iter().map(String::len)).sum::<usize>()
+    }
+}
+
+impl RenderedClass {
+    pub(super) fn new(pieces: Pieces) -> Self {
+        let Pieces { buffer, list: mut pieces, collisions, .. } = pieces;
+        pieces.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        buffer.shrink_to_fit();
+        Self { bytes: Arc::new(std::mem::take(buffer)), pieces, collisions }
+    }
+
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.pieces.binary_search_by(|piece| piece.name.as_str().cmp(name)).ok()
+    }
+
+    pub fn content(&self, piece: &Piece) -> &[u8] {
+        &self.bytes[piece.range.clone()]
+    }
+}

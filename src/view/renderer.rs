@@ -1,0 +1,170 @@
+//! Renders one class into the files that the view shows for it. `mount`, `cat`, `export` and the
+//! comparison all come through here.
+
+use std::sync::Arc;
+
+use super::options::Options;
+use super::piece_names::Collisions;
+use super::pieces::{PieceKind, Pieces, RenderedClass};
+use crate::classfile::Class;
+use crate::classpath::{ClassPath, Neighbours, is_class, read_class};
+use crate::error::{Error, Result};
+use crate::java_sources::JavaSources;
+use crate::source::host::Observer;
+use crate::source::{Content, File, Located, Location, names};
+
+pub struct Renderer {
+    pub options: Options,
+    pub class_path: ClassPath,
+    java_sources: Option<Arc<JavaSources>>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Shape<'a> {
+    /// The class as one text.
+    Whole,
+    /// A file for each part. Names that collide in the other version of the class, which
+    /// `--changes` passes in, get their suffix here too.
+    Parts(&'a Collisions),
+}
+
+/// One class for a view to render, with all that the view may consult.
+pub struct Request<'a> {
+    pub options: &'a Options,
+    pub shape: Shape<'a>,
+    pub file: &'a File,
+    pub bytes: &'a [u8],
+    class: &'a Located,
+    renderer: &'a Renderer,
+    /// It learns of every other file that is consulted, so that the text goes stale with them.
+    observer: &'a Observer,
+}
+
+impl<'a> Request<'a> {
+    /// The name of the class's file with this extension.
+    pub fn file_name(&self, extension: &str) -> String {
+        file_name(self.class, self.shape, extension)
+    }
+
+    pub fn neighbours(&self, class: &Class) -> Neighbours<'a> {
+        Neighbours::new(
+            &self.renderer.class_path,
+            &self.class.location,
+            class.name(),
+            self.observer,
+        )
+    }
+
+    /// The name and the bytes of the class's source file, with `--sources`.
+    pub fn java_source(&self, class: &Class) -> Result<Option<(String, Vec<u8>)>> {
+        let Some(sources) = &self.renderer.java_sources else { return Ok(None) };
+        sources.source_of(self.file, class, &self.class.location.path, self.observer)
+    }
+}
+
+fn file_name(class: &Located, shape: Shape, extension: &str) -> String {
+    match (extension, shape) {
+        (".class", _) => class.named.entry.name.clone(),
+        (_, Shape::Parts(_)) => names::fit(class.named.class_stem(), extension),
+        (_, Shape::Whole) => [&class.named.name, extension].concat(),
+    }
+}
+
+fn file_of(class: &Located) -> Result<&File> {
+    class.named.entry.file().ok_or_else(|| Error::invalid("it is not a file"))
+}
+
+impl Renderer {
+    pub fn new(
+        top: &Arc<Location>,
+        options: Options,
+        java_sources: Option<Arc<JavaSources>>,
+    ) -> Self {
+        Self { options, class_path: ClassPath::of(top), java_sources }
+    }
+
+    /// Whether two classes that both have these bytes may still show different text.
+    pub fn depends_on_other_files(&self, class_bytes: &[u8]) -> bool {
+        self.java_sources.is_some() || self.options.view.depends_on_other_classes(class_bytes)
+    }
+
+    /// The files that the tree shows for a class.
+    pub fn render(
+        &self,
+        class: &Located,
+        other_collisions: &Collisions,
+        observer: &Observer,
+    ) -> Result<RenderedClass> {
+        let shape = if self.options.has_class_directories() {
+            Shape::Parts(other_collisions)
+        } else {
+            Shape::Whole
+        };
+        // A listing is about five times as long as its class. Memory that is not touched is free.
+        let mut buffer = Vec::with_capacity((8 * file_of(class)?.size()).min(1 << 20) as usize);
+        self.render_into(&mut buffer, class, shape, observer).map(RenderedClass::new)
+    }
+
+    /// Appends a class as one text, for `cat`. Returns the line of its `.error` file, if it has one.
+    pub fn append_whole(
+        &self,
+        buffer: &mut Vec<u8>,
+        class: &Located,
+        observer: &Observer,
+    ) -> Result<Option<String>> {
+        let start = buffer.len();
+        let pieces = self.render_into(buffer, class, Shape::Whole, observer)?.list;
+        let range_of =
+            |kind| pieces.iter().rfind(|piece| piece.kind == kind).map(|piece| piece.range.clone());
+        let error = range_of(PieceKind::Error)
+            .map(|range| String::from_utf8_lossy(&buffer[range]).into_owned());
+        buffer.truncate(range_of(PieceKind::Rendered).map_or(start, |range| range.end));
+        // A file that only has the name of a class is a resource, and has no fault.
+        Ok(if error.is_some() && is_class(file_of(class)?)? { error } else { None })
+    }
+
+    /// A fault in the class gives a `.error` file. Only a failure that may pass is an error.
+    fn render_into<'b>(
+        &self,
+        buffer: &'b mut Vec<u8>,
+        class: &Located,
+        shape: Shape,
+        observer: &Observer,
+    ) -> Result<Pieces<'b>> {
+        let (file, mut pieces) = (file_of(class)?, Pieces::new(buffer));
+        let permanent =
+            |error: Error| if error.is_permanent() { Ok(error.to_string()) } else { Err(error) };
+        let faults = match read_class(file) {
+            Ok(Content { bytes, crc_mismatch }) => {
+                let request = Request {
+                    options: &self.options,
+                    shape,
+                    file,
+                    bytes: &bytes,
+                    class,
+                    renderer: self,
+                    observer,
+                };
+                if let Err(error) = self.options.view.render(&request, &mut pieces) {
+                    pieces.fault = Some(permanent(error)?);
+                    pieces.add_of_kind(
+                        PieceKind::Original,
+                        request.file_name(".class"),
+                        |buffer| buffer.extend(&bytes),
+                    );
+                }
+                [pieces.fault.take(), crc_mismatch]
+            }
+            Err(error) => [Some(permanent(error)?), None],
+        };
+        if let Some(cause) =
+            faults.into_iter().flatten().reduce(|first, second| format!("{first}; {second}"))
+        {
+            let line = names::error_line(&class.path(), cause);
+            pieces.add_of_kind(PieceKind::Error, file_name(class, shape, ".error"), |buffer| {
+                buffer.extend(line.bytes())
+            });
+        }
+        Ok(pieces)
+    }
+}
