@@ -5,7 +5,7 @@ import statistics
 import subprocess
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -45,6 +45,12 @@ class Run:
             shell(self.after)
 
 
+def with_binary(run: Run, directory: Path) -> Run:
+    """The same commands, with the `jarfs` in another directory."""
+    prefix = f'PATH="{directory}:$PATH"; '
+    return replace(run, command=prefix + run.command, before=prefix + run.before)
+
+
 def rounds(runs: int) -> Iterator[int]:
     """At least so many rounds, and up to 15 of a job that is over too soon to be steady."""
     start = time.perf_counter()
@@ -73,7 +79,7 @@ class Race:
         """A row of the table. Each of our runs is compared with the peer's run beside it."""
         ours: list[float] = []
         theirs: list[float] = []
-        for _ in rounds(runs):
+        for _ in range(1) if self.ours.is_slow else rounds(runs):
             if not (theirs and self.peer.is_slow):
                 peer_time, peer_found = self.peer.measure()
             our_time, found = self.ours.measure()
