@@ -30,7 +30,7 @@ impl Root {
         observer: &Observer,
         ask: &mut impl FnMut(&Arc<Location>) -> Result<Option<T>>,
     ) -> Result<Option<T>> {
-        if self.location.container.kind(observer) != ContainerKind::Sources
+        if !matches!(self.location.container.kind(observer), ContainerKind::Sources(_))
             && let Some(answer) = ask(&self.location)?
         {
             return Ok(Some(answer));
@@ -44,8 +44,12 @@ impl Root {
 
 fn inner_roots(top: &Arc<Location>, observer: &Observer) -> Result<Vec<Arc<Location>>> {
     let (entries, kind) = (top.entries(observer)?, top.container.kind(observer));
-    if kind == ContainerKind::Sources {
-        return Ok(entries.iter().filter_map(|source| top.enter_lazily(source)).collect());
+    if let ContainerKind::Sources(names) = &kind {
+        let position = |name| entries.binary_search_by_key(&name, |source| &source.name).ok();
+        return Ok(names
+            .iter()
+            .filter_map(|name| top.enter_lazily(&entries[position(name)?]))
+            .collect());
     }
     if let Some(modules) = jdk_modules(top, &entries) {
         return Ok(modules);

@@ -39,12 +39,12 @@ pub trait Container: Send + Sync {
 }
 
 /// What decides which parts of a container are on its class path.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum ContainerKind {
     Archive,
     Directory,
-    /// Each entry is a source that the user named.
-    Sources,
+    /// Each entry is a source that the user named. These are their names, in the order given.
+    Sources(Vec<String>),
 }
 
 #[derive(Clone)]

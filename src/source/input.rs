@@ -67,7 +67,9 @@ pub fn top_of(
             item: Item::Directory(Arc::clone(source) as _),
         }
     });
-    (fixed_of_kind(ContainerKind::Sources, entries.collect()), modified)
+    let entries: Vec<_> = entries.collect();
+    let names = entries.iter().map(|entry| entry.name.clone()).collect();
+    (fixed_of_kind(ContainerKind::Sources(names), entries), modified)
 }
 
 impl Source {

@@ -83,6 +83,6 @@ impl Container for Fixed {
     }
 
     fn kind(&self, _: &Observer) -> ContainerKind {
-        self.kind
+        self.kind.clone()
     }
 }

@@ -6,6 +6,7 @@ mod support;
 mod api_view;
 mod archives;
 mod changes;
+mod class_path;
 mod command_line;
 mod diff_view;
 mod following;
