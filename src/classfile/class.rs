@@ -1,6 +1,6 @@
 //! The `ClassFile` structure (JVMS 4.1), its fields and its methods.
 
-use super::attribute::{Attribute, Attributes, BootstrapMethod, Place};
+use super::attribute::{Attribute, Attributes, BootstrapMethod, InnerClass, Place};
 use super::pool::{ClassIndex, OptionalClass, Pool, Utf8Index};
 use super::{Error, Layout, Reader, Rest, Result};
 
@@ -118,6 +118,11 @@ impl Class {
 
     pub fn name_and_descriptor(&self, member: &Member) -> (&[u8], &[u8]) {
         (self.pool.utf8(member.name), self.pool.utf8(member.descriptor))
+    }
+
+    /// Whether `row` describes this class itself. Reflection takes its modifiers from there.
+    pub fn is_own_row(&self, row: &InnerClass) -> bool {
+        row.inner_class == self.this_class || self.pool.name(row.inner_class) == self.name()
     }
 
     pub fn bootstrap_methods(&self) -> &[BootstrapMethod] {

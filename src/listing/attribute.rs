@@ -4,7 +4,6 @@ use smallvec::SmallVec;
 
 use super::annotation::type_annotation;
 use super::constant::bootstrap_method;
-use super::declaration::{CLASS_MODIFIERS, Modifiers};
 use super::items::{Clause, Words, hex_dump};
 use super::labels::Labels;
 use super::literal::{Name, Quoted};
@@ -12,7 +11,7 @@ use super::module;
 use super::text::{Put, Text};
 use crate::classfile::Class;
 use crate::classfile::attribute::{
-    Attribute, Body, InnerClass, MethodParameter, Place, RecordComponent, Undecoded,
+    Attribute, Body, MethodParameter, Place, RecordComponent, Undecoded,
 };
 use crate::classfile::code::CharacterRange;
 use crate::classfile::flags::*;
@@ -135,24 +134,6 @@ fn rows(text: &mut Text, indent: usize, body: &Body, labels: Option<&Labels>) {
 
 fn one_per_line(text: &mut Text, indent: usize, items: impl IntoIterator<Item: Put>) {
     items.into_iter().for_each(|item| line!(text, indent, item));
-}
-
-impl Put for &InnerClass {
-    fn put(self, text: &mut Text) {
-        text.put(Modifiers(self.access_flags & CLASS_MODIFIERS));
-        put!(text, self.inner_name.is_present().then_some((self.inner_name, " = ")));
-        put!(
-            text,
-            self.inner_class,
-            self.outer_class.is_present().then_some((" of ", self.outer_class))
-        );
-        // The kind of a class shows in its own header.
-        let shown = CLASS_MODIFIERS | ACC_INTERFACE | ACC_ANNOTATION | ACC_ENUM;
-        if self.access_flags & !shown != 0 {
-            let rest = Words(" ", self.access_flags & !shown, &[(ACC_SYNTHETIC, "synthetic")]);
-            put!(text, " // ", rest);
-        }
-    }
 }
 
 fn method_parameters(text: &mut Text, indent: usize, parameters: &[MethodParameter]) {

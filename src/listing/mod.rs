@@ -9,6 +9,7 @@ mod attribute;
 mod code;
 mod constant;
 mod declaration;
+mod inner_class;
 mod instruction;
 mod items;
 mod labels;

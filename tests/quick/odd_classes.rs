@@ -176,6 +176,33 @@ fn nothing_unusual_is_dropped() {
 }
 
 #[test]
+fn the_own_row_of_a_nested_class_says_where_it_disagrees_with_the_header() {
+    let scratch = Scratch::new();
+    let print = "System.out.print(Integer.toHexString(Class.forName(\"A\").getModifiers()));";
+    let main =
+        format!("class M {{ public static void main(String[] a) throws Exception {{ {print} }} }}");
+    scratch.compile("main", "", &[("M.java", &main)]);
+    for (header, row, remark) in [
+        (0x4031, 0x4019, ""),
+        (0x4031, 0x0019, " // unlike the header: not enum"),
+        (0x0601, 0x2609, " // unlike the header: annotation"),
+        (0x2601, 0x0409, " // unlike the header: not interface, not annotation"),
+    ] {
+        let mut class = ClassFile::new("A");
+        class.flags = header;
+        // A second pool entry for the same class must be recognized too.
+        let row_bytes = u2s(&[class.class("A"), class.class("Outer"), class.utf8("A"), row]);
+        class.add_attribute("InnerClasses", &table(&[row_bytes]));
+        scratch.write("A.class", class.bytes());
+        assert_eq!(scratch.sh("java -cp main:. M"), format!("{row:x}"));
+        for view in ["full", "diff"] {
+            let listing = scratch.sh(&format!("jarfs cat --view {view} A.class"));
+            assert_has(&listing, &format!("A = A of Outer{remark}\n"));
+        }
+    }
+}
+
+#[test]
 fn strings_and_names_stay_on_their_line() {
     let mut class = ClassFile::new("A");
     let odd = b"a\xc0\x80\n\x1b[2J\xed\xa0\x80\xc2\x9b\xe2\x80\xae\xc1\x81\xff\"\\ ";
