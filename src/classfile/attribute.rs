@@ -160,6 +160,17 @@ impl Body {
         Ok(Self::Raw { bytes: bytes.into(), why })
     }
 
+    /// Whether this attribute, or one inside it, is kept as bytes because it did not decode.
+    pub(super) fn has_malformed_part(&self) -> bool {
+        let is_in = |table: &[Attribute]| table.iter().any(|inner| inner.body.has_malformed_part());
+        match self {
+            Self::Raw { why, .. } => matches!(why, Undecoded::Malformed(_)),
+            Self::Code(code) => is_in(&code.attributes),
+            Self::Record(record) => record.0.iter().any(|component| is_in(&component.attributes)),
+            _ => false,
+        }
+    }
+
     pub(super) fn for_each_inner_table(&mut self, mut each: impl FnMut(&mut Vec<Attribute>)) {
         match self {
             Self::Code(code) => each(&mut code.attributes),

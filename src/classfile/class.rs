@@ -95,6 +95,13 @@ impl Class {
         }
     }
 
+    /// Whether an attribute at any depth is kept as bytes because it did not decode.
+    pub fn has_malformed_part(&self) -> bool {
+        let members = self.fields.iter().chain(&self.methods);
+        let mut attributes = members.flat_map(|member| &member.attributes).chain(&self.attributes);
+        attributes.any(|attribute| attribute.body.has_malformed_part())
+    }
+
     /// The length of all the text that the class refers to, counted once in the pool and once
     /// for each use.
     /// Whatever compares or parses that text takes time in proportion to this.

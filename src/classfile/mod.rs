@@ -23,6 +23,7 @@ mod primitive;
 mod reader;
 mod reference_kind;
 pub mod references;
+pub mod scala;
 pub mod signature;
 pub mod stack;
 

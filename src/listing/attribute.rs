@@ -4,15 +4,13 @@ use smallvec::SmallVec;
 
 use super::annotation::type_annotation;
 use super::constant::bootstrap_method;
-use super::items::{Clause, Words, hex_dump};
+use super::items::{Clause, Words};
 use super::labels::Labels;
 use super::literal::{Name, Quoted};
-use super::module;
 use super::text::{Put, Text};
+use super::{module, raw};
 use crate::classfile::Class;
-use crate::classfile::attribute::{
-    Attribute, Body, MethodParameter, Place, RecordComponent, Undecoded,
-};
+use crate::classfile::attribute::{Attribute, Body, MethodParameter, Place, RecordComponent};
 use crate::classfile::code::CharacterRange;
 use crate::classfile::flags::*;
 
@@ -41,6 +39,9 @@ pub fn in_order<'a>(
 pub fn write(text: &mut Text, indent: usize, attribute: &Attribute, labels: Option<&Labels>) {
     text.indent(indent);
     put!(text, attribute.name, ":");
+    if let Body::Raw { bytes, why } = &attribute.body {
+        return raw::write(text, indent + 2, attribute.name, bytes, why);
+    }
     value(text, &attribute.body);
     text.end_line();
     rows(text, indent + 2, &attribute.body, labels);
@@ -68,19 +69,6 @@ fn value(text: &mut Text, body: &Body) {
         Body::AnnotationDefault(value) => put!(text, " ", value),
         Body::ModuleTarget(platform) => text.put(platform.is_present().then_some((" ", platform))),
         Body::ModuleResolution(flags) => put!(text, " ", module::resolution(*flags)),
-        Body::Raw { bytes, why } => {
-            put!(text, " length = ", bytes.len(), " // ");
-            match why {
-                Undecoded::Unknown => text.put("unknown attribute"),
-                Undecoded::Misplaced => text.put("misplaced attribute"),
-                Undecoded::Malformed(error) => {
-                    text.put(if error.is_limit() { "refused" } else { "malformed" });
-                    // The offset moves with every change before it.
-                    text.put((!text.style.diff).then_some((" at byte ", error.offset())));
-                    put!(text, ": ", error.cause());
-                }
-            }
-        }
         _ => {}
     }
 }
@@ -127,7 +115,6 @@ fn rows(text: &mut Text, indent: usize, body: &Body, labels: Option<&Labels>) {
         Body::CharacterRangeTable(ranges) => {
             ranges.iter().for_each(|range| character_range(text, indent, range, labels));
         }
-        Body::Raw { bytes, .. } => hex_dump(text, indent, bytes),
         _ => {}
     }
 }

@@ -18,6 +18,7 @@ mod locals;
 mod module;
 mod notes;
 mod pool;
+mod raw;
 mod source_lines;
 mod types;
 
@@ -34,7 +35,8 @@ use text::Text;
 pub struct Style<'a> {
     /// One listing with braces and indented members, in place of parts that stand alone.
     pub whole: bool,
-    /// Leave out what the diff view hides but the model cannot do without.
+    /// For comparing: leave out the noise that the model cannot do without, and show the constants
+    /// behind raw bytes.
     pub diff: bool,
     pub offsets: bool,
     pub pool: bool,
@@ -73,6 +75,9 @@ pub fn render(class: &Class, style: Style, buffer: &mut Vec<u8>) -> Result<Listi
     };
     let between = |text: &mut Text, glue| text.put(if style.whole { glue } else { "" });
     let margin = if style.whole { 2 } else { 0 };
+    // Malformed code can name any constant in one byte, and through it any bootstrap method.
+    let compares_pool = style.diff && class.has_malformed_part();
+    let hides_bootstraps = style.diff && !compares_pool;
 
     part(&mut text, Part::Header, &header);
     between(&mut text, "{\n");
@@ -90,12 +95,12 @@ pub fn render(class: &Class, style: Style, buffer: &mut Vec<u8>) -> Result<Listi
     }
     between(&mut text, "}\n");
     for (position, attribute) in attribute::in_order(class, &class.attributes, Place::Class) {
-        if !(style.diff && matches!(attribute.body, Body::BootstrapMethods(_))) {
+        if !(hides_bootstraps && matches!(attribute.body, Body::BootstrapMethods(_))) {
             let write = |text: &mut Text| attribute::write(text, 0, attribute, None);
             part(&mut text, Part::Attribute(position), &write);
         }
     }
-    if style.pool {
+    if style.pool || compares_pool {
         part(&mut text, Part::Pool, &pool::write);
     }
     let is_full = text.is_full();

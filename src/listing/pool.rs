@@ -2,7 +2,7 @@
 
 use super::constant::Entry;
 use super::literal::Quoted;
-use super::text::Text;
+use super::text::{Put, Text};
 use crate::classfile::Layout;
 use crate::classfile::pool::Constant;
 
@@ -26,10 +26,18 @@ pub fn write(text: &mut Text) {
             put!(text, "#", target, " ");
             refers = true;
         });
-        match constant {
-            Constant::Utf8 { span } => text.put(Quoted(pool.bytes(span))),
-            _ => put!(text, refers.then_some("// "), Entry(index as u16)),
+        line!(text, 0, refers.then_some("// "), Value(index as u16));
+    }
+}
+
+/// An entry as a line of the pool spells it: with text in quotes.
+pub struct Value(pub u16);
+
+impl Put for Value {
+    fn put(self, text: &mut Text) {
+        match text.pool.get(self.0) {
+            Constant::Utf8 { span } => text.put(Quoted(text.pool.bytes(span))),
+            _ => text.put(Entry(self.0)),
         }
-        text.end_line();
     }
 }

@@ -18,7 +18,7 @@ pub fn add(request: &Request, class: &Class, style: Style, pieces: &mut Pieces) 
     let style = Style {
         whole: matches!(request.shape, Shape::Whole),
         offsets: request.options.offsets,
-        pool: request.options.pool || style.diff && has_malformed_part(class),
+        pool: request.options.pool,
         source: source.as_ref().map(|(_, lines)| lines),
         ..style
     };
@@ -80,13 +80,4 @@ fn add_parts(
     let (names, collisions) = piece_names::resolve(names, other_collisions);
     names.into_iter().zip(ranges).for_each(|(name, range)| pieces.add_range(name, range));
     pieces.collisions = collisions;
-}
-
-/// Only the pool can show a change in the constants that a hex dump refers to.
-fn has_malformed_part(class: &Class) -> bool {
-    use crate::classfile::attribute::{Body, Undecoded};
-    let members = class.fields.iter().chain(&class.methods).flat_map(|member| &member.attributes);
-    let mut attributes = members.chain(&class.attributes);
-    attributes
-        .any(|attribute| matches!(attribute.body, Body::Raw { why: Undecoded::Malformed(_), .. }))
 }

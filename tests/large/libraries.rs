@@ -56,6 +56,15 @@ fn every_library_is_exact() {
 }
 
 #[test]
+fn the_diff_view_of_scala_shows_no_pool_entry() {
+    let listing = Scratch::new().sh("jarfs cat --view diff /usr/share/java/scala-library.jar");
+    assert!(
+        listing.contains("\nScalaInlineInfo:\n") && !listing.contains("ScalaInlineInfo: length")
+    );
+    assert_eq!(listing.lines().find(|line| line.starts_with("  #")), None);
+}
+
+#[test]
 fn other_compilers_agree_with_javap() {
     let scratch = Scratch::new();
     // Debian's ecj crashes on an annotation as a default value.

@@ -1,6 +1,6 @@
 //! The diff view: no noise, and no real change hidden.
 
-use crate::support::class_file::{ClassFile, PUBLIC_STATIC, RETURN, table, u2s};
+use crate::support::class_file::{ClassFile, PUBLIC_STATIC, RETURN, load, table, u2s};
 use crate::support::{Scratch, assert_has};
 
 const METHODS: [&str; 6] = [
@@ -126,6 +126,82 @@ fn a_constant_behind_malformed_code_is_not_hidden() {
     };
     assert_ne!(listing("old"), listing("new"));
     assert!(!listing("old").contains("MethodParameters:"));
+}
+
+/// Whether `--changes` reports a difference between two versions of the class `A`.
+fn is_reported(old: ClassFile, new: ClassFile) -> bool {
+    let scratch = Scratch::new();
+    scratch.write("old/A.class", old.bytes());
+    scratch.write("new/A.class", new.bytes());
+    !scratch.sh("jarfs export --changes old new out; cat out/summary").is_empty()
+}
+
+#[test]
+fn a_constant_behind_raw_bytes_shows_in_every_place() {
+    let places: [fn(&mut ClassFile, Vec<u8>); 4] = [
+        |class, raw| class.attributes.push(raw),
+        |class, raw| class.add_method(0x0401, "f", "()V", &[raw]),
+        |class, raw| class.add_code("f", &[RETURN], &[raw]),
+        |class, raw| {
+            let component = [u2s(&[class.utf8("a"), class.utf8("I")]), table(&[raw])].concat();
+            class.add_attribute("Record", &table(&[component]));
+        },
+    ];
+    // These are unknown, misplaced, malformed, and unlike what Scala writes.
+    for name in ["Custom", "ConstantValue", "RuntimeVisibleTypeAnnotations", "ScalaInlineInfo"] {
+        for place in places {
+            let class = |text: &str| {
+                let mut class = ClassFile::new("A");
+                let body = [vec![0xff], u2s(&[class.string(text)])].concat();
+                let raw = class.attribute(name, &body);
+                place(&mut class, raw);
+                class
+            };
+            assert!(is_reported(class("old"), class("new")), "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_constant_that_an_unknown_attribute_cannot_name_is_no_difference() {
+    let class = |unused: &str| {
+        let mut class = ClassFile::new("A");
+        class.utf8(unused);
+        let body = u2s(&[class.utf8("text")]);
+        class.add_attribute("Custom", &body);
+        class
+    };
+    assert!(!is_reported(class("old"), class("new")));
+}
+
+#[test]
+fn a_bootstrap_argument_behind_malformed_code_shows() {
+    let class = |argument: u16| {
+        let mut class = ClassFile::new("A");
+        let constant = class.dynamic_constants(&[vec![argument], vec![], vec![1]]);
+        class.add_code("f", &[load(constant), vec![0xfe]].concat(), &[]);
+        class
+    };
+    assert!(is_reported(class(1), class(2)));
+}
+
+#[test]
+fn the_order_of_a_scala_pool_is_no_difference_but_its_inline_info_is() {
+    let class = |padding: usize, method: &str, flags: u8| {
+        let mut class = ClassFile::new("A");
+        // The first bytes of `ScalaSig` would be the index 1280.
+        (padding..1300 + 2 * padding).for_each(|number| _ = class.utf8(number.to_string()));
+        let (self_type, method) = (class.utf8("A"), u2s(&[class.utf8(method), class.utf8("()V")]));
+        let methods = table(&[[&method[..], &[flags]].concat()]);
+        let info = [vec![1, 6], u2s(&[self_type]), method, methods].concat();
+        class.add_attribute("ScalaInlineInfo", &info);
+        class.add_attribute("ScalaSig", &[5, 0, 0]);
+        class.add_attribute("Scala", &[]);
+        class
+    };
+    assert!(!is_reported(class(0, "f", 0), class(7, "f", 0)));
+    assert!(is_reported(class(0, "f", 0), class(0, "g", 0)));
+    assert!(is_reported(class(0, "f", 0), class(0, "f", 1)));
 }
 
 /// A name, a source with the old and the new text between `«`, `|` or `¦`, and `»`, and what must differ.
