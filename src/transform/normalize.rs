@@ -10,6 +10,9 @@ use crate::classfile::attribute::{Attribute, Attributes, Body};
 use crate::classfile::module::Module;
 use crate::classfile::pool::{Index, Kinds, Pool};
 
+/// Since 1.8, Kotlin copies `SourceDebugExtension` into this annotation.
+const KOTLIN_LINE_MAP: &[u8] = b"Lkotlin/jvm/internal/SourceDebugExtension;";
+
 /// `lambdas_of` gives the renamed lambdas of another class, by its internal name.
 pub fn normalize(class: &mut Class, lambdas_of: impl FnOnce(&[u8]) -> Option<Renames>) {
     calls::unify(class);
@@ -43,6 +46,10 @@ fn trim(pool: &Pool, this: &[u8], attribute: &mut Attribute) -> bool {
                 pool.name(row.inner_class) == this || pool.name(row.outer_class) == this
             });
             !rows.is_empty()
+        }
+        Body::RuntimeInvisibleAnnotations(all) => {
+            all.retain(|annotation| pool.utf8(annotation.descriptor) != KOTLIN_LINE_MAP);
+            !all.is_empty()
         }
         Body::Module(module) => {
             module.requires.iter_mut().for_each(|requires| requires.version = Index(0));

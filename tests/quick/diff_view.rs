@@ -204,6 +204,27 @@ fn the_order_of_a_scala_pool_is_no_difference_but_its_inline_info_is() {
     assert!(is_reported(class(0, "f", 0), class(0, "f", 1)));
 }
 
+#[test]
+fn kotlins_line_map_is_no_difference_unless_reflection_sees_it() {
+    const LINE_MAP: &str = "Lkotlin/jvm/internal/SourceDebugExtension;";
+    let class = |attribute: &str, annotations: &[(&str, &str)]| {
+        let mut class = ClassFile::new("A");
+        let rows = Vec::from_iter(annotations.iter().map(|(descriptor, value)| {
+            let head = u2s(&[class.utf8(descriptor), 1, class.utf8("value")]);
+            [head, vec![b's'], u2s(&[class.utf8(value)])].concat()
+        }));
+        class.add_attribute(attribute, &table(&rows));
+        class
+    };
+    let invisible = |annotations: &[_]| class("RuntimeInvisibleAnnotations", annotations);
+    let visible = |annotations: &[_]| class("RuntimeVisibleAnnotations", annotations);
+    let (old, new) = ((LINE_MAP, "1#1,11:1"), (LINE_MAP, "1#1,12:1"));
+    assert!(!is_reported(invisible(&[old]), invisible(&[new])));
+    assert!(!is_reported(invisible(&[old]), ClassFile::new("A")));
+    assert!(is_reported(invisible(&[old, ("LB;", "x")]), invisible(&[old, ("LB;", "y")])));
+    assert!(is_reported(visible(&[old]), visible(&[new])));
+}
+
 /// A name, a source with the old and the new text between `«`, `|` or `¦`, and `»`, and what must differ.
 const CHANGES: &[(&str, &str, &str)] = &[
     ("constant", "class A { long f() { return «5|6»L; } }", "A/f.method"),
