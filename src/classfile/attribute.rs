@@ -136,6 +136,7 @@ attributes! {
     NestMembers(Vec<ClassIndex>) in Class;
     Record(Record) in Class, record;
     PermittedSubclasses(Vec<ClassIndex>) in Class, permitted_subclasses;
+    LoadableDescriptors(Vec<Utf8Index>) in Class, loadable_descriptors;
     CharacterRangeTable(Vec<CharacterRange>) in Code;
     CompilationID(Utf8Index) in Class;
     SourceID(Utf8Index) in Class;

@@ -1,10 +1,17 @@
 //! The `ClassFile` structure (JVMS 4.1), its fields and its methods.
 
 use super::attribute::{Attribute, Attributes, BootstrapMethod, InnerClass, Place};
+use super::flags::{ACC_IDENTITY, ACC_INTERFACE, ACC_MODULE, ACC_STRICT_INIT};
 use super::pool::{ClassIndex, OptionalClass, Pool, Utf8Index};
 use super::{Error, Layout, Reader, Rest, Result};
 
 pub const MAGIC: [u8; 4] = [0xca, 0xfe, 0xba, 0xbe];
+
+/// The minor version of a class that uses preview features.
+pub const PREVIEW_MINOR_VERSION: u16 = 0xffff;
+
+/// Java 28, the first release that previews value classes.
+const VALUE_CLASSES_MAJOR_VERSION: u16 = 72;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Class {
@@ -125,6 +132,21 @@ impl Class {
 
     pub fn name_and_descriptor(&self, member: &Member) -> (&[u8], &[u8]) {
         (self.pool.utf8(member.name), self.pool.utf8(member.descriptor))
+    }
+
+    /// Whether the flags mean what JEP 401 says: `ACC_IDENTITY` in place of `ACC_SUPER`, and
+    /// `ACC_STRICT_INIT` on fields. Valhalla's early builds share their versions with releases
+    /// that have no value classes, so there only the use of the feature tells them apart.
+    pub fn is_value_aware(&self) -> bool {
+        self.minor_version == PREVIEW_MINOR_VERSION
+            && (self.major_version >= VALUE_CLASSES_MAJOR_VERSION
+                || self.attributes.loadable_descriptors().is_some()
+                || self.fields.iter().any(|field| field.access_flags & ACC_STRICT_INIT != 0))
+    }
+
+    pub fn is_value_class(&self) -> bool {
+        self.access_flags & (ACC_IDENTITY | ACC_INTERFACE | ACC_MODULE) == 0
+            && self.is_value_aware()
     }
 
     /// Whether `row` describes this class itself. Reflection takes its modifiers from there.

@@ -1,7 +1,7 @@
 //! Stack map frames (JVMS 4.7.4).
 
 use super::layout::write_all;
-use super::pool::ClassIndex;
+use super::pool::{ClassIndex, Kinds, NameAndTypeIndex};
 use super::{Error, Layout, Reader, Result};
 
 tagged! {
@@ -22,10 +22,15 @@ tagged! {
 layout! {
     /// A frame of the `StackMap` attribute, which Java ME used before `StackMapTable`.
     struct OldFrame { offset: u16, locals: Vec<VerificationType>, stack: Vec<VerificationType> }
+
+    /// The strict fields that a constructor has yet to set (JEP 401).
+    struct UnsetFields { fields: Vec<NameAndTypeIndex> }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Frame {
+    /// Present if an `early_larval_frame` wraps the frame that the other fields describe.
+    pub unset: Option<Box<UnsetFields>>,
     pub frame_type: u8,
     pub offset_delta: u16,
     pub locals: Vec<VerificationType>,
@@ -41,6 +46,7 @@ pub enum FrameKind {
     Full,
 }
 
+const EARLY_LARVAL: u8 = 246;
 const SAME_LOCALS_1_STACK_ITEM_EXTENDED: u8 = 247;
 const SAME_EXTENDED: u8 = 251;
 const FULL: u8 = 255;
@@ -67,7 +73,10 @@ pub fn with_offsets(frames: &[Frame]) -> impl Iterator<Item = (u32, &Frame)> {
 
 impl Layout for Frame {
     fn read(reader: &mut Reader) -> Result<Self> {
-        let frame_type = u8::read(reader)?;
+        let (unset, frame_type) = match u8::read(reader)? {
+            EARLY_LARVAL => (Some(Layout::read(reader)?), u8::read(reader)?),
+            frame_type => (None, frame_type),
+        };
         let offset_delta = match frame_type {
             0..128 => u16::from(frame_type % 64),
             SAME_LOCALS_1_STACK_ITEM_EXTENDED.. => u16::read(reader)?,
@@ -83,10 +92,14 @@ impl Layout for Frame {
             FULL => (Vec::read(reader)?, Vec::read(reader)?),
             _ => (Vec::new(), Vec::new()),
         };
-        Ok(Self { frame_type, offset_delta, locals, stack })
+        Ok(Self { unset, frame_type, offset_delta, locals, stack })
     }
 
     fn write(&self, out: &mut Vec<u8>) {
+        if let Some(unset) = &self.unset {
+            out.push(EARLY_LARVAL);
+            unset.write(out);
+        }
         out.push(self.frame_type);
         if self.frame_type >= SAME_LOCALS_1_STACK_ITEM_EXTENDED {
             self.offset_delta.write(out);
@@ -96,5 +109,15 @@ impl Layout for Frame {
         }
     }
 
-    visit_fields!([locals, stack]);
+    fn visit(&self, visitor: &mut impl FnMut(u16, Kinds)) {
+        self.unset.iter().for_each(|unset| unset.visit(visitor));
+        self.locals.visit(visitor);
+        self.stack.visit(visitor);
+    }
+
+    fn visit_mut(&mut self, visitor: &mut impl FnMut(&mut u16, Kinds)) {
+        self.unset.iter_mut().for_each(|unset| unset.visit_mut(visitor));
+        self.locals.visit_mut(visitor);
+        self.stack.visit_mut(visitor);
+    }
 }

@@ -27,7 +27,7 @@ pub mod scala;
 pub mod signature;
 pub mod stack;
 
-pub use class::{Class, MAGIC, Member};
+pub use class::{Class, MAGIC, Member, PREVIEW_MINOR_VERSION};
 pub use error::{Error, Result};
 pub use layout::{Layout, Rest, ShortList};
 pub use primitive::Primitive;

@@ -82,6 +82,7 @@ fn rows(text: &mut Text, indent: usize, body: &Body, labels: Option<&Labels>) {
         Body::NestMembers(classes) | Body::PermittedSubclasses(classes) => {
             one_per_line(text, indent, classes);
         }
+        Body::LoadableDescriptors(descriptors) => one_per_line(text, indent, descriptors),
         Body::ModulePackages(packages) => one_per_line(text, indent, packages),
         Body::InnerClasses(classes) => one_per_line(text, indent, classes),
         Body::SourceDebugExtension(smap) => {

@@ -1,6 +1,6 @@
 //! The `Code` attribute: instructions with their lines, locals and frames between them.
 
-use super::items::Right;
+use super::items::{Joined, Right};
 use super::labels::Labels;
 use super::locals::Locals;
 use super::notes::{Frame, Note, Notes};
@@ -80,7 +80,11 @@ fn instructions(text: &mut Text, indent: usize, code: &Code, labels: &Labels, lo
                     let source = text.style.source.and_then(|source| source.comment(number));
                     line!(text, 0, ".line ", number, misalignment(labels, at.into()), source);
                 }
-                Note::Frame(Frame { at, kind, locals, stack }) => {
+                Note::Frame(Frame { at, kind, unset, locals, stack }) => {
+                    if let Some(unset) = unset {
+                        let fields = unset.fields.iter().map(|field| (" ", field));
+                        line!(text, indent, "StackMap unset:", Joined("", fields));
+                    }
                     frame_line(text, indent, "StackMap locals:", locals, labels);
                     line!(text, 0, kind);
                     frame_line(text, indent, "StackMap stack:", stack, labels);

@@ -107,7 +107,9 @@ pub fn class_head(text: &mut Text, flags: u16, signature: &ClassSignature) {
         _ => ("@interface ", ACC_ABSTRACT),
     };
     let sealed = class.attributes.permitted_subclasses().map(|_| "sealed ");
-    put!(text, Modifiers(flags & CLASS_MODIFIERS & !implied), sealed, keyword, class.this_class);
+    let value = class.is_value_class().then_some("value ");
+    put!(text, Modifiers(flags & CLASS_MODIFIERS & !implied), sealed, value);
+    put!(text, keyword, class.this_class);
     text.put(type_parameters(&signature.type_parameters));
     if let Some(components) = components {
         put!(text, "(", Joined(", ", components), ")");

@@ -10,6 +10,9 @@ use crate::classfile::flags::*;
 const KINDS: &Table =
     &[(ACC_INTERFACE, "interface"), (ACC_ANNOTATION, "annotation"), (ACC_ENUM, "enum")];
 
+const IDENTITY: (u16, &str) = (ACC_IDENTITY, "identity");
+const SYNTHETIC: (u16, &str) = (ACC_SYNTHETIC, "synthetic");
+
 impl Put for &InnerClass {
     fn put(self, text: &mut Text) {
         let (class, flags) = (text.class, self.access_flags);
@@ -22,7 +25,9 @@ impl Put for &InnerClass {
         );
         let others = KINDS.iter().fold(flags & !CLASS_MODIFIERS, |rest, (bit, _)| rest & !bit);
         if others != 0 {
-            put!(text, " // ", Words(" ", others, &[(ACC_SYNTHETIC, "synthetic")]));
+            let words: &Table =
+                if text.is_value_aware { &[IDENTITY, SYNTHETIC] } else { &[SYNTHETIC] };
+            put!(text, " // ", Words(" ", others, words));
         }
         // Reflection believes the row, and not the header.
         if !text.is_full() && class.is_own_row(self) {

@@ -120,7 +120,8 @@ fn header(text: &mut Text) {
         line!(text, 2, "minor version: ", class.minor_version);
         line!(text, 2, "major version: ", class.major_version);
     }
-    line!(text, 2, "flags: ", Flags(class.access_flags, flags::CLASS));
+    let names = if text.is_value_aware { flags::VALUE_AWARE_CLASS } else { flags::CLASS };
+    line!(text, 2, "flags: ", Flags(class.access_flags, names));
     line!(text, 2, "this_class: ", class.this_class);
     if class.super_class.is_present() {
         line!(text, 2, "super_class: ", class.super_class);
@@ -143,7 +144,11 @@ fn fields(text: &mut Text, margin: usize) {
 }
 
 fn member_details(text: &mut Text, indent: usize, member: &Member, place: Place) {
-    let names = if place == Place::Field { flags::FIELD } else { flags::METHOD };
+    let names = match place {
+        Place::Field if text.is_value_aware => flags::VALUE_AWARE_FIELD,
+        Place::Field => flags::FIELD,
+        _ => flags::METHOD,
+    };
     line!(text, indent, "descriptor: ", member.descriptor);
     line!(text, indent, "flags: ", Flags(member.access_flags, names));
     let arguments = (place == Place::Method).then(|| code::args_size(text, member)).flatten();

@@ -3,7 +3,7 @@
 use super::labels::Labels;
 use crate::classfile::attribute::Body;
 use crate::classfile::code::{Code, LocalVariable};
-use crate::classfile::frame::{FrameKind, VerificationType, with_offsets};
+use crate::classfile::frame::{FrameKind, UnsetFields, VerificationType, with_offsets};
 
 pub enum Note<'a> {
     /// A position among the local variables.
@@ -20,6 +20,7 @@ pub enum Note<'a> {
 pub struct Frame<'a> {
     pub at: u32,
     pub kind: FrameKind,
+    pub unset: Option<&'a UnsetFields>,
     pub locals: &'a [VerificationType],
     pub stack: &'a [VerificationType],
 }
@@ -69,8 +70,9 @@ impl<'a> Notes<'a> {
             locals.push(Key::new(end, if start == end { EMPTY_END } else { END }, !row));
         }
         let (mut lines, mut frames) = (Vec::new(), Vec::new());
-        let frame =
-            |at, kind, locals, stack| (labels.containing(at), Frame { at, kind, locals, stack });
+        let frame = |at, kind, unset, locals, stack| {
+            (labels.containing(at), Frame { at, kind, unset, locals, stack })
+        };
         for attribute in &code.attributes {
             match &attribute.body {
                 Body::LineNumberTable(rows) => {
@@ -80,14 +82,13 @@ impl<'a> Notes<'a> {
                 }
                 Body::StackMapTable(rows) => {
                     frames.reserve(rows.len());
-                    frames.extend(
-                        with_offsets(rows)
-                            .map(|(at, row)| frame(at, row.kind(), &row.locals, &row.stack)),
-                    );
+                    frames.extend(with_offsets(rows).map(|(at, row)| {
+                        frame(at, row.kind(), row.unset.as_deref(), &row.locals, &row.stack)
+                    }));
                 }
                 Body::StackMap(rows) => {
                     frames.extend(rows.iter().map(|row| {
-                        frame(row.offset.into(), FrameKind::Full, &row.locals, &row.stack)
+                        frame(row.offset.into(), FrameKind::Full, None, &row.locals, &row.stack)
                     }));
                 }
                 _ => {}

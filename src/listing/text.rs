@@ -36,6 +36,8 @@ pub struct Text<'a> {
     /// Where in `out` each pool entry was first spelled: as itself, and as a type.
     spelled: Vec<(u32, u32)>,
     pub bootstrap_methods: &'a [BootstrapMethod],
+    /// [`Class::is_value_aware`], which is too slow to ask for each member.
+    pub is_value_aware: bool,
     pub bindings: Bindings,
     /// Show descriptors in place of signatures, as for the members of a raw type.
     pub erases: bool,
@@ -55,6 +57,7 @@ impl<'a> Text<'a> {
             style,
             spelled: vec![(0, 0); 2 * class.pool.constants.len()],
             bootstrap_methods: class.bootstrap_methods(),
+            is_value_aware: class.is_value_aware(),
             bindings: Bindings::new(),
             erases: false,
             refusal: None,

@@ -88,6 +88,7 @@ fn sort(pool: &Pool, body: &mut Body) {
             sort_by_name(pool, classes);
         }
         Body::ModulePackages(packages) => sort_by_name(pool, packages),
+        Body::LoadableDescriptors(all) => all.sort_by_key(|&descriptor| pool.utf8(descriptor)),
         Body::InnerClasses(rows) => rows.sort_by_key(|row| pool.name(row.inner_class)),
         Body::Module(module) => sort_directives(pool, module),
         Body::RuntimeVisibleAnnotations(all) | Body::RuntimeInvisibleAnnotations(all) => {

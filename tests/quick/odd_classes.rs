@@ -150,6 +150,63 @@ fn the_old_stack_map_is_listed_as_frames() {
     );
 }
 
+/// A class with a strict field, and a constructor whose one frame is wrapped in `wrappers`.
+fn value_class(version: [u16; 2], wrappers: &[&[&str]]) -> ClassFile {
+    let mut class = ClassFile::new("A");
+    (class.version, class.flags) = (version, 0x0011);
+    let lines = class.attribute("LineNumberTable", &table(&[u2s(&[0, 1])]));
+    let field = class.member(0x0812, "x", "I", &[]);
+    class.fields.push(field);
+    let mut frame = Vec::new();
+    for unset in wrappers {
+        let fields = unset.iter().map(|name| u2s(&[class.name_and_type(name, "I")]));
+        frame.extend([vec![246], table(&fields.collect::<Vec<_>>())].concat());
+    }
+    frame.extend([252, 0, 1, 1]);
+    let frames = class.attribute("StackMapTable", &table(&[frame]));
+    class.add_code("<init>", &[0, RETURN], &[lines, frames]);
+    let descriptor = u2s(&[class.utf8("Ljava/lang/Integer;")]);
+    class.add_attribute("LoadableDescriptors", &table(&[descriptor]));
+    class
+}
+
+#[test]
+fn a_value_class_is_decoded_and_survives_stripping() {
+    for major in [70, 72] {
+        let (scratch, listing) = exported(&value_class([0xffff, major], &[&["x", "y"]]).bytes());
+        let stripped = scratch
+            .sh("jarfs export --view classes --strip lines A.class stripped; jarfs cat stripped");
+        for part in [
+            "public final value class A\n",
+            "flags: (0x0812) ACC_PRIVATE, ACC_FINAL, ACC_STRICT_INIT\n",
+            "      StackMap unset: x:I y:I\n      StackMap locals: int // append\n",
+            "LoadableDescriptors:\n  Ljava/lang/Integer;\n",
+        ] {
+            assert_has(&listing, part);
+            assert_has(&stripped, part);
+        }
+    }
+    assert_lists(&value_class([0xffff, 72], &[&[]]), &["StackMap unset:\n"]);
+    assert_lists(&value_class([0xffff, 72], &[&[], &[]]), &[": unknown frame type 246\n"]);
+}
+
+#[test]
+fn only_a_preview_class_has_the_flags_of_value_classes() {
+    assert_lists(&value_class([0, 72], &[]), &["public final class A\n", "ACC_FINAL, 0x0800\n"]);
+    for (version, in_header, in_row) in [
+        ([0xffff, 72], "ACC_IDENTITY", "identity"),
+        ([0, 72], "ACC_SUPER", "0x0020"),
+        ([0xffff, 69], "ACC_SUPER", "0x0020"),
+    ] {
+        let mut class = ClassFile::new("A");
+        class.version = version;
+        let row = u2s(&[class.class("A$1"), 0, 0, 0x0020]);
+        class.add_attribute("InnerClasses", &table(&[row]));
+        let flags = format!("(0x0021) ACC_PUBLIC, {in_header}\n");
+        assert_lists(&class, &["public class A\n", &flags, &format!("A$1 // {in_row}\n")]);
+    }
+}
+
 #[test]
 fn nothing_unusual_is_dropped() {
     let mut class = ClassFile::new("A");

@@ -79,13 +79,15 @@ pub enum Usage {
     InnerClassRow,
     /// The class of `EnclosingMethod`.
     EnclosingClass,
+    /// In `LoadableDescriptors`.
+    Loadable,
 }
 
 impl Usage {
     /// Whether the compiler wrote the name for the JVM's records, and not for a use in the source.
     pub fn is_bookkeeping(self) -> bool {
         use Usage::*;
-        matches!(self, Frame | NestHost | NestMember | InnerClassRow | EnclosingClass)
+        matches!(self, Frame | NestHost | NestMember | InnerClassRow | EnclosingClass | Loadable)
     }
 }
 

@@ -154,6 +154,11 @@ impl<'a, F: FnMut(Site, Reference<'a>)> Walk<'a, F> {
                     self.class(row.outer_class, Usage::InnerClassRow);
                 }
             }
+            Body::LoadableDescriptors(descriptors) => {
+                for &descriptor in descriptors {
+                    self.descriptor(self.pool.utf8(descriptor), Usage::Loadable);
+                }
+            }
             Body::EnclosingMethod(enclosing) => self.class(enclosing.class, Usage::EnclosingClass),
             _ => {}
         }
