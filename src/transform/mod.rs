@@ -3,6 +3,7 @@
 mod calls;
 pub mod lambdas;
 mod normalize;
+mod parameters;
 mod strip;
 
 pub use normalize::normalize;

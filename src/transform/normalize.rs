@@ -3,7 +3,7 @@
 //! The result is only for listing. It has no frames, so the JVM would not verify it.
 
 use super::lambdas::{self, Renames};
-use super::{Strip, calls};
+use super::{Strip, calls, parameters};
 use crate::classfile::Class;
 use crate::classfile::annotation::{Annotation, ElementValue, Target};
 use crate::classfile::attribute::{Attribute, Attributes, Body};
@@ -17,6 +17,7 @@ const KOTLIN_LINE_MAP: &[u8] = b"Lkotlin/jvm/internal/SourceDebugExtension;";
 pub fn normalize(class: &mut Class, lambdas_of: impl FnOnce(&[u8]) -> Option<Renames>) {
     calls::unify(class);
     lambdas::rename(class, lambdas_of);
+    parameters::drop_implied(class);
     let name = class.name().to_vec();
     class.for_each_attribute_table(|pool, table| {
         table.retain_mut(|attribute| trim(pool, &name, attribute));
@@ -38,9 +39,6 @@ fn trim(pool: &Pool, this: &[u8], attribute: &mut Attribute) -> bool {
         | Body::CompilationID(_)
         | Body::SourceID(_)
         | Body::ModuleHashes(_) => false,
-        Body::MethodParameters(parameters) => {
-            parameters.iter().any(|parameter| parameter.name.is_present())
-        }
         Body::InnerClasses(rows) => {
             rows.retain(|row| {
                 pool.name(row.inner_class) == this || pool.name(row.outer_class) == this

@@ -104,6 +104,18 @@ fn java_base_of_25_agrees_with_its_javap() {
 }
 
 #[test]
+fn the_parameter_flags_that_javac_21_adds_are_no_difference() {
+    let source = "class A implements Comparable<A> { enum E { X(1) {}; E(int a) {} }
+        class Inner { Inner(int a) {} } private class Hidden {} public int compareTo(A a) { return 0; }
+        Object f(int a) { return new Inner(a) { int b = a; }; } }";
+    let scratch = Scratch::new();
+    scratch.write("A.java", source);
+    scratch.sh(&format!("{}/bin/javac -d new A.java", jdk(21)));
+    assert_eq!(scratch.sh("jarfs cat new").matches("MethodParameters:").count(), 7);
+    assert!(!scratch.sh("jarfs cat --view diff new").contains("MethodParameters:"));
+}
+
+#[test]
 fn few_methods_of_java_base_differ_between_21_and_25() {
     let scratch = two_bases();
     scratch.sh("jarfs mount --changes 21 25 mnt");

@@ -225,6 +225,29 @@ fn kotlins_line_map_is_no_difference_unless_reflection_sees_it() {
     assert!(is_reported(visible(&[old]), visible(&[new])));
 }
 
+#[test]
+fn the_flags_of_nameless_parameters_show_as_they_do_in_reflection() {
+    let scratch = Scratch::new();
+    let print = "System.out.print(Class.forName(\"A\").getMethod(\"f\", int.class).getParameters()[0].getModifiers());";
+    let main =
+        format!("class M {{ public static void main(String[] a) throws Exception {{ {print} }} }}");
+    scratch.compile("main", "", &[("M.java", &main)]);
+    let class = |flags: Option<u16>| {
+        let mut class = ClassFile::new("A");
+        let body = flags.map(|flags| [vec![1], u2s(&[0, flags])].concat());
+        let attribute = body.map(|body| class.attribute("MethodParameters", &body));
+        class.add_method(0x0101, "f", "(I)V", attribute.as_slice());
+        class
+    };
+    let reflected = |flags| {
+        scratch.write("A.class", class(flags).bytes());
+        scratch.sh("java -cp main:. M")
+    };
+    for flags in [0, 0x0010, 0x1000, 0x8000].map(Some) {
+        assert_eq!(is_reported(class(None), class(flags)), reflected(None) != reflected(flags));
+    }
+}
+
 /// A name, a source with the old and the new text between `«`, `|` or `¦`, and `»`, and what must differ.
 const CHANGES: &[(&str, &str, &str)] = &[
     ("constant", "class A { long f() { return «5|6»L; } }", "A/f.method"),
