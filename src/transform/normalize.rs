@@ -135,7 +135,9 @@ fn sort_within(pool: &Pool, value: &mut ElementValue) {
 
 /// A method that throws a type variable repeats its whole `throws` in its signature, after `^`s.
 fn sort_generic_throws(class: &mut Class) {
-    for attribute in class.methods.iter_mut().flat_map(|method| &mut method.attributes) {
+    // Two variables can have one erasure, and then only their order says which is annotated.
+    let methods = class.methods.iter_mut().filter(|method| !annotates_thrown(&method.attributes));
+    for attribute in methods.flat_map(|method| &mut method.attributes) {
         if let Body::Signature(signature) = &mut attribute.body {
             let mut parts: Vec<_> =
                 class.pool.utf8(*signature).split(|&byte| byte == b'^').collect();
@@ -148,4 +150,13 @@ fn sort_generic_throws(class: &mut Class) {
             }
         }
     }
+}
+
+fn annotates_thrown(table: &[Attribute]) -> bool {
+    table.iter().any(|attribute| match &attribute.body {
+        Body::RuntimeVisibleTypeAnnotations(all) | Body::RuntimeInvisibleTypeAnnotations(all) => {
+            all.iter().any(|typed| matches!(typed.target, Target::Throws { .. }))
+        }
+        _ => false,
+    })
 }

@@ -288,6 +288,11 @@ const CHANGES: &[(&str, &str, &str)] = &[
         "class A { void f() throws @T «Error, Exception|Exception, Error» {} } @java.lang.annotation.Target(java.lang.annotation.ElementType.TYPE_USE) @interface T {}",
         "A/f.method",
     ),
+    (
+        "variable",
+        "class A { <E extends Error, F extends Error> void f() throws @T «E, F|F, E» {} } @java.lang.annotation.Target(java.lang.annotation.ElementType.TYPE_USE) @interface T {}",
+        "A/f.method",
+    ),
     ("value", "class A { static final String S = \"«x|y»\"; }", "A/A.fields"),
     ("fields", "class A { int «a, b|b, a»; }", "A/A.fields"),
     (
