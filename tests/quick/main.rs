@@ -21,6 +21,7 @@ mod mutations;
 mod odd_classes;
 mod references;
 mod regeneration;
+mod single_changes;
 mod source_kinds;
 mod sources;
 mod stack_effects;
