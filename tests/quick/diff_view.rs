@@ -1,6 +1,7 @@
 //! The diff view: no noise, and no real change hidden.
 
 use crate::support::class_file::{ClassFile, PUBLIC_STATIC, RETURN, load, table, u2s};
+use crate::support::reflection::reflect;
 use crate::support::{Scratch, assert_has};
 
 const METHODS: [&str; 6] = [
@@ -228,10 +229,6 @@ fn kotlins_line_map_is_no_difference_unless_reflection_sees_it() {
 #[test]
 fn the_flags_of_nameless_parameters_show_as_they_do_in_reflection() {
     let scratch = Scratch::new();
-    let print = "System.out.print(Class.forName(\"A\").getMethod(\"f\", int.class).getParameters()[0].getModifiers());";
-    let main =
-        format!("class M {{ public static void main(String[] a) throws Exception {{ {print} }} }}");
-    scratch.compile("main", "", &[("M.java", &main)]);
     let class = |flags: Option<u16>| {
         let mut class = ClassFile::new("A");
         let body = flags.map(|flags| [vec![1], u2s(&[0, flags])].concat());
@@ -239,12 +236,11 @@ fn the_flags_of_nameless_parameters_show_as_they_do_in_reflection() {
         class.add_method(0x0101, "f", "(I)V", attribute.as_slice());
         class
     };
-    let reflected = |flags| {
-        scratch.write("A.class", class(flags).bytes());
-        scratch.sh("java -cp main:. M")
-    };
+    let modifiers = "a.getMethod(\"f\", int.class).getParameters()[0].getModifiers()";
+    let reflected = |flags| reflect(&scratch, &class(flags).bytes(), modifiers);
+    let without_attribute = reflected(None);
     for flags in [0, 0x0010, 0x1000, 0x8000].map(Some) {
-        assert_eq!(is_reported(class(None), class(flags)), reflected(None) != reflected(flags));
+        assert_eq!(is_reported(class(None), class(flags)), without_attribute != reflected(flags));
     }
 }
 

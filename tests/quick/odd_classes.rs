@@ -1,6 +1,7 @@
 //! Classes as old compilers, other languages and obfuscators leave them.
 
 use crate::support::class_file::{ClassFile, PUBLIC_STATIC, RETURN, THIS, load, table, u2s};
+use crate::support::reflection::reflect;
 use crate::support::zip_file::{stored, zip};
 use crate::support::{Scratch, assert_has};
 
@@ -235,10 +236,6 @@ fn nothing_unusual_is_dropped() {
 #[test]
 fn the_own_row_of_a_nested_class_says_where_it_disagrees_with_the_header() {
     let scratch = Scratch::new();
-    let print = "System.out.print(Integer.toHexString(Class.forName(\"A\").getModifiers()));";
-    let main =
-        format!("class M {{ public static void main(String[] a) throws Exception {{ {print} }} }}");
-    scratch.compile("main", "", &[("M.java", &main)]);
     for (header, row, remark) in [
         (0x4031, 0x4019, ""),
         (0x4031, 0x0019, " // unlike the header: not enum"),
@@ -250,8 +247,8 @@ fn the_own_row_of_a_nested_class_says_where_it_disagrees_with_the_header() {
         // A second pool entry for the same class must be recognized too.
         let row_bytes = u2s(&[class.class("A"), class.class("Outer"), class.utf8("A"), row]);
         class.add_attribute("InnerClasses", &table(&[row_bytes]));
+        assert_eq!(reflect(&scratch, &class.bytes(), "a.getModifiers()"), row.to_string());
         scratch.write("A.class", class.bytes());
-        assert_eq!(scratch.sh("java -cp main:. M"), format!("{row:x}"));
         for view in ["full", "diff"] {
             let listing = scratch.sh(&format!("jarfs cat --view {view} A.class"));
             assert_has(&listing, &format!("A = A of Outer{remark}\n"));

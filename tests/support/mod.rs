@@ -8,6 +8,7 @@ pub mod judges;
 pub mod manual;
 pub mod models;
 pub mod quine;
+pub mod reflection;
 pub mod zip_file;
 
 use std::collections::BTreeMap;
