@@ -74,6 +74,15 @@ pub enum StackChange {
     },
 }
 
+/// The two bytes that must follow the index of an `invokeinterface`: the slots of the receiver and
+/// the arguments, and a zero. `None` if the method has no descriptor that allows them.
+pub fn interface_call_extra(pool: &Pool, method: u16) -> Option<u16> {
+    let descriptor = pool.name_and_type(pool.get(method).name_and_type()?).1;
+    let arguments = MethodDescriptor::parse(descriptor)?.parameters().filter_map(ValueKind::of);
+    let slots = u8::try_from(1 + arguments.map(ValueKind::slots).sum::<usize>()).ok()?;
+    Some(u16::from_be_bytes([slots, 0]))
+}
+
 impl Instruction {
     /// `None` if the descriptor that the operand names is malformed.
     pub fn stack_change(&self, pool: &Pool) -> Option<StackChange> {

@@ -1,11 +1,13 @@
 //! One instruction, with its operands spelled out.
 
 use super::constant::{Entry, InterfaceMark, Loadable, bootstrap_of};
+use super::items::Bits;
 use super::labels::Labels;
 use super::text::Text;
 use crate::classfile::instruction::{Bytecode, Instruction, Operand};
 use crate::classfile::opcode::{Form, Opcode};
 use crate::classfile::pool::{LOADABLE, Utf8Index};
+use crate::classfile::stack::interface_call_extra;
 
 /// Goes on with a line that is filled up to `column`, and ends it. `name_of` names a slot.
 #[inline]
@@ -67,5 +69,15 @@ fn pool_operand(text: &mut Text, opcode: Opcode, index: u16, extra: u16) {
     }
     if matches!(opcode, Opcode::InvokeStatic | Opcode::InvokeSpecial) {
         text.put(InterfaceMark(index));
+    }
+    if text.style.diff && !text.is_full() {
+        let is_wrong = match opcode {
+            Opcode::InvokeInterface => interface_call_extra(text.pool, index) != Some(extra),
+            Opcode::InvokeDynamic => extra != 0,
+            _ => false,
+        };
+        text.put(
+            is_wrong.then_some((" // the verifier refuses the last two bytes, ", Bits(extra))),
+        );
     }
 }

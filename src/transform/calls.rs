@@ -8,6 +8,7 @@ use crate::classfile::attribute::Body;
 use crate::classfile::flags::{ACC_PRIVATE, ACC_STATIC};
 use crate::classfile::instruction::Operand;
 use crate::classfile::pool::{ANY_METHODREF, Constant, Index, MemberRef, Pool};
+use crate::classfile::stack::interface_call_extra;
 
 /// How a method is called, and its pool index.
 type Call = (ReferenceKind, u16);
@@ -27,14 +28,17 @@ pub fn unify(class: &mut Class) {
     for attribute in class.methods.iter_mut().flat_map(|method| &mut method.attributes) {
         let Body::Code(code) = &mut attribute.body else { continue };
         for instruction in &mut code.bytecode.instructions {
-            if let Operand::Pool { index, .. } = &mut instruction.operand
+            if let Operand::Pool { index, extra } = &mut instruction.operand
                 && let Some(kind) = ReferenceKind::of_opcode(instruction.opcode)
                 && matches!(kind, InvokeSpecial | InvokeInterface)
-                && let Some(&(kind, usual)) = spellings.get(&(kind, *index))
-                && let Some(opcode) = kind.opcode()
+                && let Some(&(usual_kind, usual)) = spellings.get(&(kind, *index))
+                && let Some(opcode) = usual_kind.opcode()
+                && let Some(right_extra) = interface_call_extra(&class.pool, *index)
+                && (kind == InvokeSpecial || *extra == right_extra)
             {
                 instruction.opcode = opcode;
                 *index = usual;
+                *extra = if usual_kind == InvokeInterface { right_extra } else { 0 };
             }
         }
     }

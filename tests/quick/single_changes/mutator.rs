@@ -207,6 +207,9 @@ impl Mutator {
                 Operand::Pool { extra, .. } if form == Form::Dimensions => {
                     self.replace("dimensions", extra, 1..3);
                 }
+                Operand::Pool { extra, .. } if matches!(form, Form::PoolAndShort(_)) => {
+                    self.one_flag("argument count", extra);
+                }
                 Operand::Target(target) => self.replace("jump", target, offsets()),
                 _ => {}
             }
