@@ -4,7 +4,7 @@ use std::io::Write;
 use std::sync::Arc;
 
 use jarfs::classfile::Class;
-use jarfs::listing::api::{self, ClassPath};
+use jarfs::listing::api::{self, ClassPath, Exposure};
 use jarfs::listing::{self, Style};
 use jarfs::transform::{self, Strip};
 use jarfs::tree::{Inputs, Kind, Options};
@@ -68,8 +68,8 @@ impl ClassPath for Mirror {
         Some(Arc::clone(&self.0))
     }
 
-    fn is_exported(&self, _: &[u8]) -> bool {
-        false
+    fn exposure(&self, _: &[u8]) -> Exposure {
+        Exposure::Internal
     }
 }
 

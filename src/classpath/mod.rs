@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::source::Location;
 use crate::source::host::Observer;
 pub use models::{Lookup, decode_bounded, is_class, model_of, read_class};
+pub use modules::Exposure;
 pub use neighbours::Neighbours;
 use roots::Root;
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::ClassPath;
 use super::models::{Lookup, path_of};
-use super::modules::{Exports, modules_beside};
+use super::modules::{Exposure, Modules, modules_beside};
 use crate::classfile::mutf8;
 use crate::error::Result;
 use crate::source::host::Observer;
@@ -75,35 +75,32 @@ impl<'a> Neighbours<'a> {
 
     fn jdk_modules(&self) -> Result<Arc<[Arc<Location>]>> {
         match self.roots.first() {
-            Some(root) if Exports::of(root, self.observer)?.is_module => {
+            Some(root) if !Modules::at(root, self.observer)?.is_empty() => {
                 modules_beside(root, self.observer)
             }
             _ => Ok(Arc::default()),
         }
     }
 
-    /// Whether a class is in a package that its module, if it has one, exports to everyone.
-    pub fn is_exported(&self, name: &[u8]) -> Result<bool> {
-        let name = mutf8::to_string_lossy(name);
-        let package = package_of(&name);
-        for root in &self.roots {
-            let exports = Exports::of(root, self.observer)?;
-            if exports.packages.contains(package) {
-                return Ok(true);
-            }
-            if exports.is_module {
-                return Ok(package != self.package && self.is_exported_by_jdk(package)?);
+    /// What the module of a class, if it has one, lets other code do with it.
+    pub fn exposure(&self, name: &[u8]) -> Result<Exposure> {
+        let path = path_of(name);
+        let package = package_of(&path);
+        // For a class in `META-INF/versions`, it is the jar that is or is not a module.
+        let Some(root) = self.roots.last() else { return Ok(Exposure::Exported) };
+        let modules = Modules::at(root, self.observer)?;
+        if modules.is_empty() || modules.exports(package) {
+            return Ok(Exposure::Exported);
+        }
+        let jdk = modules_beside(root, self.observer)?;
+        if jdk.is_empty() {
+            return modules.exposure_of_unexported(package, &path, self.observer);
+        }
+        for module in jdk.iter().filter(|_| package != self.package) {
+            if Modules::at(module, self.observer)?.exports(package) {
+                return Ok(Exposure::Exported);
             }
         }
-        Ok(true)
-    }
-
-    fn is_exported_by_jdk(&self, package: &str) -> Result<bool> {
-        for module in self.jdk_modules()?.iter() {
-            if Exports::of(module, self.observer)?.packages.contains(package) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        Ok(Exposure::Internal)
     }
 }

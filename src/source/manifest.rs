@@ -1,15 +1,27 @@
 //! The main section of a jar's `META-INF/MANIFEST.MF`.
 
+use super::container::Container;
 use super::file::File;
+use super::host::Observer;
 use crate::error::{Context, Result};
 use crate::limits;
 
 pub const MANIFEST: &str = "META-INF/MANIFEST.MF";
 
 /// The text, with continuation lines joined and every line ending in LF.
+#[derive(Default)]
 pub struct Manifest(String);
 
 impl Manifest {
+    /// The manifest at the top of a jar or directory. One that is missing or damaged says nothing.
+    pub fn of(top: &dyn Container, observer: &Observer) -> Result<Self> {
+        let read = || top.find_file(MANIFEST, observer)?.as_ref().map(Self::read).transpose();
+        match read() {
+            Err(cause) if cause.is_permanent() => Ok(Self::default()),
+            manifest => Ok(manifest?.unwrap_or_default()),
+        }
+    }
+
     pub fn read(file: &File) -> Result<Self> {
         let content = file.read("a manifest", limits::WHOLE_FILE_SIZE).context(MANIFEST)?;
         let text = String::from_utf8_lossy(&content.bytes);

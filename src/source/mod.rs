@@ -39,6 +39,7 @@ pub use file::File;
 pub use home::jdk_home_around;
 pub use input::{Source, top_of};
 pub use location::{Located, Location};
+pub use manifest::Manifest;
 pub use merged::fixed;
 pub use store::Store;
 pub use tree_names::{NamedEntry, Role};

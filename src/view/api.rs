@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Options, Pieces, Request, View};
 use crate::classfile::Class;
-use crate::classpath::{Lookup, Neighbours, model_of};
+use crate::classpath::{Exposure, Lookup, Neighbours, model_of};
 use crate::error::{Error, Result};
 use crate::listing::api;
 use crate::source::File;
@@ -76,7 +76,7 @@ impl api::ClassPath for Related<'_> {
         self.answer(self.neighbours.find(name))?.found()
     }
 
-    fn is_exported(&self, name: &[u8]) -> bool {
-        self.answer(self.neighbours.is_exported(name)).unwrap_or(true)
+    fn exposure(&self, class_name: &[u8]) -> Exposure {
+        self.answer(self.neighbours.exposure(class_name)).unwrap_or(Exposure::Exported)
     }
 }

@@ -6,17 +6,17 @@ fn library(base_member: &str) -> [(&'static str, String); 5] {
     [
         ("module-info.java", "module m { exports api; exports friends to java.sql; }".into()),
         ("friends/Friend.java", "package friends; public class Friend {}".into()),
-        ("hidden/Base.java", format!("package hidden; public abstract class Base<T> extends Exception0<T> implements Comparable<T> {{
+        ("api/Base.java", format!("package api; abstract class Base<T> extends Exception0<T> implements Comparable<T> {{
             {base_member} public T get() {{ return null; }} public void put(T it) {{}} public <T> T own(T it) {{ return it; }}
             protected int shadowed; public Base(int a) {{}} }}
             class Exception0<U> extends java.util.AbstractList<U> {{ public U get(int a) {{ return null; }} public int size() {{ return 0; }} }}")),
-        ("api/Open.java", "package api; public class Open extends hidden.Base<String> implements Secret {
+        ("api/Open.java", "package api; public class Open extends Base<String> implements Secret {
             private int shadowed; Open() { super(1); } @Override public void put(String it) {}
             public int compareTo(String it) { return 0; } public synchronized native void f(); void internal() {}
             protected static class Inner { private class No {} } static class Closed { public class AlsoNo {} }
             Object anonymous = new Object() {}; }
             interface Secret { int LIMIT = 3; default void offered() {} static void kept() {} }".into()),
-        ("api/Raw.java", "package api; public abstract class Raw extends hidden.Base { private Raw() { super(1); } }".into()),
+        ("api/Raw.java", "package api; public abstract class Raw extends Base { private Raw() { super(1); } }".into()),
     ]
 }
 
@@ -33,12 +33,12 @@ fn only_what_outsiders_can_name_shows() {
     let found = scratch.sh("jarfs mount --view api classes mnt; cd mnt; find . | sort");
     assert_eq!(
         found,
-        ".\n./api\n./api/Open$Inner.api\n./api/Open.api\n./api/Raw.api\n./module-info.api\n"
+        ".\n./api\n./api/Open$Inner.api\n./api/Open.api\n./api/Raw.api\n./friends\n./friends/Friend.api\n./module-info.api\n"
     );
     assert_eq!(scratch.text("mnt/module-info.api"), "module m\nexports api\n");
     assert_has(&scratch.text("mnt/api/Open$Inner.api"), "protected static class api.Open$Inner\n");
     assert_has(
-        &scratch.refusal("jarfs cat --view api classes hidden.Base"),
+        &scratch.refusal("jarfs cat --view api classes api.Base"),
         "the api view leaves it out",
     );
 }
@@ -69,10 +69,10 @@ size(): public int size()
 fn a_change_in_a_hidden_supertype_or_in_exports_is_a_change() {
     let scratch = Scratch::new();
     compile(&scratch, "old", "");
-    compile(&scratch, "new", "public void added() {}");
+    compile(&scratch, "new", "public static void added() {}");
     scratch.sh("cmp {old,new}/api/Open.class; sed -i 's/ to java.sql//' new.src/module-info.java; javac -d new new.src/module-info.java");
     let summary = scratch.sh("jarfs mount --changes --view api old new mnt; cat mnt/summary");
-    assert_eq!(summary, "M api/Open.api\nM api/Raw.api\nA friends/Friend.api\nM module-info.api\n");
+    assert_eq!(summary, "M api/Open.api\nM api/Raw.api\nM friends/Friend.api\nM module-info.api\n");
 }
 
 #[test]
@@ -81,17 +81,45 @@ fn merged_sources_each_keep_their_own_exports() {
     compile(&scratch, "classes", "");
     scratch.compile("plain", "", &[("loose/L.java", "package loose; public class L {}")]);
     scratch.sh("jarfs mount --view api --merge classes demo.jar plain mnt");
-    assert_eq!(scratch.names("mnt"), ["api", "demo", "loose", "module-info.api"]);
-    assert!(!scratch.path("mnt/demo/internal").exists());
+    assert_eq!(
+        scratch.sh("cd mnt; grep -rl ' // not exported$' . | sort"),
+        "./demo/internal/Task.api\n./friends/Friend.api\n"
+    );
+    assert_has(&scratch.text("mnt/loose/L.api"), "public class loose.L\n");
 }
 
 #[test]
 fn a_module_info_among_the_versions_counts() {
     let scratch = Scratch::new();
     compile(&scratch, "classes", "");
-    scratch
-        .sh("cd classes; mkdir -p META-INF/versions/9; mv module-info.class META-INF/versions/9");
-    assert_eq!(scratch.sh("jarfs mount --view api classes mnt; ls mnt"), "META-INF\napi\n");
+    scratch.write("manifest", "Multi-Release: true\n");
+    scratch.sh(
+        "mkdir -p classes/META-INF/versions/9; mv classes/{,META-INF/versions/9/}module-info.class
+        jar -cfm a.jar manifest -C classes .",
+    );
+    let api = scratch.sh("jarfs cat --view api a.jar friends.Friend");
+    assert_has(&api, "public class friends.Friend // not exported\n");
+}
+
+#[test]
+fn an_unexported_class_is_marked_and_can_be_named() {
+    let scratch = Scratch::new();
+    let sources = [
+        ("module-info.java", "module m { exports api; }"),
+        ("inner/Base.java", "package inner; public class Base { public static void f() {} }"),
+        ("api/Open.java", "package api; public class Open extends inner.Base {}"),
+    ];
+    scratch.compile("classes", "", &sources);
+    scratch.write("C.java", "class C { public static void main(String[] a) { inner.Base.f(); } }");
+    scratch.sh("java -cp classes C.java");
+    let expected = "\
+public class api.Open extends inner.Base
+<init>(): public void <init>()
+public class inner.Base // not exported
+<init>(): public void <init>()
+f(): public static void f()
+";
+    assert_eq!(scratch.sh("jarfs cat --view api classes api.Open inner.Base"), expected);
 }
 
 #[test]

@@ -14,6 +14,7 @@ use crate::classfile::annotation::ElementValue;
 use crate::classfile::attribute::{Attribute, Attributes};
 use crate::classfile::pool::Constant;
 use crate::classfile::{Class, Error};
+pub use crate::classpath::Exposure;
 use crate::limits;
 use supertypes::Supertypes;
 pub use visibility::is_shown;
@@ -23,8 +24,8 @@ pub trait ClassPath {
     /// The class of this internal name, if the source has it.
     fn find(&self, name: &[u8]) -> Option<Arc<Class>>;
 
-    /// Whether the class is in a package that its module, if it has one, exports to everyone.
-    fn is_exported(&self, name: &[u8]) -> bool;
+    /// How the package of the class of this internal name is exposed.
+    fn exposure(&self, class_name: &[u8]) -> Exposure;
 }
 
 /// Fails if the text passes its limit.
@@ -48,6 +49,9 @@ pub fn render(class: &Class, class_path: &dyn ClassPath) -> Result<Vec<u8>, Erro
             supertypes.interfaces.iter().map(|it| Rendered(it)),
             permits,
         );
+        if class_path.exposure(class.name()) == Exposure::Unexported {
+            text.put(" // not exported");
+        }
         members::lines(class, &supertypes.hidden)?
     };
     text.end_line();

@@ -1,6 +1,6 @@
 //! Which classes outsiders can name.
 
-use super::ClassPath;
+use super::{ClassPath, Exposure};
 use crate::classfile::Class;
 use crate::classfile::attribute::{Attributes, InnerClass};
 use crate::classfile::flags::{ACC_PROTECTED, ACC_PUBLIC, ACC_SYNTHETIC};
@@ -39,7 +39,7 @@ fn is_nameable(class: &Class, class_path: &dyn ClassPath, depth_left: usize) -> 
         class.access_flags & ACC_SYNTHETIC != 0 || class.attributes.synthetic().is_some();
     if is_synthetic
         || !is_accessible(declared_flags(class))
-        || !class_path.is_exported(class.name())
+        || class_path.exposure(class.name()) == Exposure::Internal
     {
         return false;
     }
