@@ -2,27 +2,23 @@
 
 use std::collections::HashSet;
 
-use super::supertypes::Hidden;
+use super::lines::Lines;
+use super::member_line;
+use super::supertypes::{Hidden, Supertypes};
 use super::visibility::is_accessible;
-use super::{Deprecation, split_lines};
 use crate::classfile::attribute::Attributes;
-use crate::classfile::descriptor::MethodDescriptor;
 use crate::classfile::flags::*;
 use crate::classfile::instruction::Operand;
 use crate::classfile::opcode::Opcode;
-use crate::classfile::pool::Constant;
 use crate::classfile::{Class, Error, Member};
 use crate::listing::Style;
-use crate::listing::declaration::{FieldDeclaration, MethodDeclaration};
-use crate::listing::items::Joined;
-use crate::listing::literal::Character;
 use crate::listing::text::Text;
 
 /// A field's name, or a method's name and parameter descriptors.
 type Key<'a> = (&'a [u8], &'a [u8]);
 
-pub fn lines(class: &Class, hidden: &[Hidden]) -> Result<Vec<Vec<u8>>, Error> {
-    let (mut lines, mut taken) = (Vec::new(), HashSet::new());
+pub fn add(class: &Class, supertypes: &Supertypes, lines: &mut Lines) -> Result<(), Error> {
+    let (hidden, mut taken) = (&supertypes.hidden, HashSet::new());
     let own = Text::new(class, Style::default(), Vec::new());
     for (depth, mut text) in [own].into_iter().chain(hidden.iter().map(Hidden::text)).enumerate() {
         let class = text.class;
@@ -30,7 +26,7 @@ pub fn lines(class: &Class, hidden: &[Hidden]) -> Result<Vec<Vec<u8>>, Error> {
         for field in &class.fields {
             let key = (class.pool.utf8(field.name), &[][..]);
             if is_api(field) && !taken.contains(&key) {
-                field_line(&mut text, field);
+                lines.add(member_line::field(&mut text, field))?;
             }
             declared.push(key);
         }
@@ -41,14 +37,14 @@ pub fn lines(class: &Class, hidden: &[Hidden]) -> Result<Vec<Vec<u8>>, Error> {
                 && !taken.contains(&key)
                 && (depth == 0 || is_inherited(class, method))
             {
-                method_line(&mut text, method);
+                lines.add(member_line::method(&mut text, method, method.access_flags))?;
             }
             declared.push(key);
         }
         taken.extend(declared);
-        split_lines(text, &mut lines)?;
+        text.finish()?;
     }
-    Ok(lines)
+    Ok(())
 }
 
 fn is_api(member: &Member) -> bool {
@@ -72,28 +68,4 @@ fn only_opens_inherited(class: &Class, method: &Member) -> bool {
         }
         _ => false,
     })
-}
-
-fn field_line(text: &mut Text, field: &Member) {
-    put!(text, field.name, ": ", Deprecation(&field.attributes), FieldDeclaration(field));
-    if let Some(&value) = field.attributes.constant_value() {
-        text.put(" = ");
-        match (text.pool.utf8(field.descriptor), text.pool.get(value)) {
-            (b"Z", Constant::Integer { value }) => {
-                text.put(if value == 0 { "false" } else { "true" })
-            }
-            (b"C", Constant::Integer { value }) => text.put(Character(value as u16)),
-            _ => text.put(value),
-        }
-    }
-    text.end_line();
-}
-
-fn method_line(text: &mut Text, method: &Member) {
-    let descriptor = MethodDescriptor::parse(text.pool.utf8(method.descriptor));
-    let parameters = descriptor.iter().flat_map(MethodDescriptor::parameters);
-    let flags = method.access_flags & !(ACC_NATIVE | ACC_SYNCHRONIZED | ACC_STRICT);
-    put!(text, method.name, "(", Joined(", ", parameters), "): ");
-    put!(text, Deprecation(&method.attributes), MethodDeclaration(method, flags));
-    line!(text, 0, method.attributes.annotation_default().map(|value| (" default ", value)));
 }

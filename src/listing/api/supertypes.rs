@@ -4,13 +4,14 @@ use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
 use super::ClassPath;
+use super::lines::rendered;
 use super::visibility::is_shown;
 use crate::classfile::signature::ClassType;
 use crate::classfile::{Class, Error};
 use crate::limits;
 use crate::listing::Style;
 use crate::listing::declaration::{class_signature, is_implied};
-use crate::listing::text::{Bindings, Put, Text};
+use crate::listing::text::{Bindings, Text};
 
 #[derive(Default)]
 pub struct Supertypes {
@@ -102,10 +103,4 @@ fn bind(text: &mut Text, class: &Class, supertype: &ClassType) -> Option<Binding
         let pairs = parameters.iter().zip(&supertype.arguments);
         pairs.map(|(it, argument)| (it.name.to_vec(), rendered(text, argument).into())).collect()
     })
-}
-
-fn rendered(text: &mut Text, item: impl Put) -> Vec<u8> {
-    let start = text.len();
-    text.put(item);
-    text.out[start..].to_vec()
 }

@@ -1,0 +1,45 @@
+//! The line of one field or method.
+
+use super::annotations::Deprecation;
+use super::lines::{Line, rendered};
+use crate::classfile::Member;
+use crate::classfile::attribute::Attributes;
+use crate::classfile::descriptor::MethodDescriptor;
+use crate::classfile::flags::*;
+use crate::classfile::pool::Constant;
+use crate::listing::declaration::{FieldDeclaration, MethodDeclaration};
+use crate::listing::items::Joined;
+use crate::listing::literal::Character;
+use crate::listing::text::Text;
+
+pub fn field(text: &mut Text, field: &Member) -> Line {
+    let start = text.len();
+    put!(text, field.name, ": ", Deprecation(&field.attributes), FieldDeclaration(field));
+    if let Some(&value) = field.attributes.constant_value() {
+        text.put(" = ");
+        match (text.pool.utf8(field.descriptor), text.pool.get(value)) {
+            (b"Z", Constant::Integer { value }) => {
+                text.put(if value == 0 { "false" } else { "true" })
+            }
+            (b"C", Constant::Integer { value }) => text.put(Character(value as u16)),
+            _ => text.put(value),
+        }
+    }
+    Line::new(text.out[start..].to_vec())
+}
+
+/// The line of a method that callers see with these flags.
+pub fn method(text: &mut Text, method: &Member, flags: u16) -> Line {
+    let descriptor = MethodDescriptor::parse(text.pool.utf8(method.descriptor));
+    let parameters = descriptor.iter().flat_map(MethodDescriptor::parameters);
+    let flags = flags & !(ACC_NATIVE | ACC_SYNCHRONIZED | ACC_STRICT);
+    let start = text.len();
+    put!(text, method.name, "(", Joined(", ", parameters), "): ");
+    put!(text, Deprecation(&method.attributes), MethodDeclaration(method, flags));
+    let mut bytes = text.out[start..].to_vec();
+    bytes.extend(rendered(
+        text,
+        method.attributes.annotation_default().map(|value| (" default ", value)),
+    ));
+    Line::new(bytes)
+}
