@@ -1,5 +1,8 @@
 //! The api view: what other code can compile against.
 
+mod harmless;
+mod versions;
+
 use crate::support::{Scratch, assert_has};
 
 fn library(base_member: &str) -> [(&'static str, String); 5] {

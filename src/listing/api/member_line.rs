@@ -36,10 +36,24 @@ pub fn method(text: &mut Text, method: &Member, flags: u16) -> Line {
     let start = text.len();
     put!(text, method.name, "(", Joined(", ", parameters), "): ");
     put!(text, Deprecation(&method.attributes), MethodDeclaration(method, flags));
-    let mut bytes = text.out[start..].to_vec();
+    let mut bytes = with_sorted_throws(&text.out[start..]);
     bytes.extend(rendered(
         text,
         method.attributes.annotation_default().map(|value| (" default ", value)),
     ));
     Line::new(bytes)
+}
+
+/// The order of a `throws` clause means nothing to a caller, and neither does a repeated class.
+fn with_sorted_throws(declaration: &[u8]) -> Vec<u8> {
+    const KEYWORD: &[u8] = b") throws";
+    // A declaration with no clause ends in its parameters, whatever words its name holds.
+    let clause =
+        (!declaration.ends_with(b")")).then(|| memchr::memmem::rfind(declaration, KEYWORD));
+    let Some(start) = clause.flatten() else { return declaration.to_vec() };
+    let (head, list) = declaration.split_at(start + KEYWORD.len());
+    let mut thrown: Vec<_> = list.split(|&byte| byte == b',').collect();
+    thrown.sort_unstable();
+    thrown.dedup();
+    [head, &thrown.join(&b',')].concat()
 }

@@ -17,7 +17,7 @@ use crate::listing::text::{Bindings, Text};
 pub struct Supertypes {
     /// As text; absent where the declaration implies it.
     pub superclass: Option<Vec<u8>>,
-    /// As text.
+    /// As text, sorted.
     pub interfaces: Vec<Vec<u8>>,
     /// Superclasses before interfaces, and the nearest first: the order in which members win.
     pub hidden: Vec<Hidden>,
@@ -62,6 +62,7 @@ impl Supertypes {
             search.visit(hidden.text())?;
             search.found.hidden.push(hidden);
         }
+        search.found.interfaces.sort_unstable();
         Ok(search.found)
     }
 }
