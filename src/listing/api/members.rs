@@ -1,71 +1,71 @@
-//! The lines of a class's members, those inherited from hidden supertypes included.
-
-use std::collections::HashSet;
+//! Which members a class shows, those inherited from hidden supertypes included.
 
 use super::lines::Lines;
 use super::member_line;
+use super::overriding::{Key, Overriding, declared_methods, is_inheritable};
 use super::supertypes::{Hidden, Supertypes};
 use super::visibility::is_accessible;
 use crate::classfile::attribute::Attributes;
-use crate::classfile::flags::*;
-use crate::classfile::instruction::Operand;
-use crate::classfile::opcode::Opcode;
 use crate::classfile::{Class, Error, Member};
 use crate::listing::Style;
 use crate::listing::text::Text;
 
-/// A field's name, or a method's name and parameter descriptors.
-type Key<'a> = (&'a [u8], &'a [u8]);
-
 pub fn add(class: &Class, supertypes: &Supertypes, lines: &mut Lines) -> Result<(), Error> {
-    let (hidden, mut taken) = (&supertypes.hidden, HashSet::new());
-    let own = Text::new(class, Style::default(), Vec::new());
-    for (depth, mut text) in [own].into_iter().chain(hidden.iter().map(Hidden::text)).enumerate() {
-        let class = text.class;
-        let mut declared: Vec<Key> = Vec::new();
-        for field in &class.fields {
-            let key = (class.pool.utf8(field.name), &[][..]);
-            if is_api(field) && !taken.contains(&key) {
-                lines.add(member_line::field(&mut text, field))?;
-            }
-            declared.push(key);
-        }
-        for method in class.methods.iter().filter(|it| !only_opens_inherited(class, it)) {
-            let (name, descriptor) = class.name_and_descriptor(method);
-            let key = (name, &descriptor[..memchr::memrchr(b')', descriptor).unwrap_or(0)]);
-            if is_api(method)
-                && !taken.contains(&key)
-                && (depth == 0 || is_inherited(class, method))
-            {
-                lines.add(member_line::method(&mut text, method, method.access_flags))?;
-            }
-            declared.push(key);
-        }
-        taken.extend(declared);
-        text.finish()?;
+    let hidden = supertypes.hidden.iter().map(|hidden| &*hidden.class);
+    let classes: Vec<_> = [class].into_iter().chain(hidden).collect();
+    let members = Members { overriding: Overriding::new(&classes) };
+    let hidden = supertypes.hidden.iter().map(Some);
+    for (position, hidden) in [None].into_iter().chain(hidden).enumerate() {
+        let text =
+            hidden.map_or_else(|| Text::new(class, Style::default(), Vec::new()), Hidden::text);
+        let mut owner = Owner { position, text };
+        members.add_fields(&mut owner, lines)?;
+        members.add_methods(&mut owner, lines)?;
+        owner.text.finish()?;
     }
     Ok(())
 }
 
-fn is_api(member: &Member) -> bool {
-    is_accessible(member.access_flags) && member.attributes.synthetic().is_none()
+/// The listed class, or one of its hidden supertypes.
+struct Owner<'a> {
+    /// Zero for the listed class.
+    position: usize,
+    text: Text<'a>,
 }
 
-fn is_inherited(class: &Class, method: &Member) -> bool {
-    let is_interface_static =
-        class.access_flags & ACC_INTERFACE != 0 && method.access_flags & ACC_STATIC != 0;
-    !is_interface_static && !class.pool.utf8(method.name).starts_with(b"<")
+struct Members<'a> {
+    overriding: Overriding<'a>,
 }
 
-/// javac bridges each public method of a hidden superclass. Any other bridge marks an override.
-fn only_opens_inherited(class: &Class, method: &Member) -> bool {
-    let code = method.attributes.code().filter(|_| method.access_flags & ACC_BRIDGE != 0);
-    code.iter().flat_map(|code| &code.bytecode.instructions).any(|it| match it.operand {
-        Operand::Pool { index, .. } if it.opcode == Opcode::InvokeSpecial => {
-            let called =
-                class.pool.get(index).member().map(|it| class.pool.name_and_type(it.name_and_type));
-            called == Some(class.name_and_descriptor(method))
+impl<'a> Members<'a> {
+    fn add_fields(&self, owner: &mut Owner<'a>, lines: &mut Lines) -> Result<(), Error> {
+        let class = owner.text.class;
+        for field in class.fields.iter().filter(|field| self.is_api(field)) {
+            if !self.overriding.is_replaced(owner.position, Key::Field(class.pool.utf8(field.name)))
+            {
+                lines.add(member_line::field(&mut owner.text, field))?;
+            }
         }
-        _ => false,
-    })
+        Ok(())
+    }
+
+    fn add_methods(&self, owner: &mut Owner<'a>, lines: &mut Lines) -> Result<(), Error> {
+        let class = owner.text.class;
+        for method in declared_methods(class).filter(|method| self.is_api(method)) {
+            if owner.position == 0 || self.inherits(owner, method) {
+                lines.add(member_line::method(&mut owner.text, method, method.access_flags))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn inherits(&self, owner: &Owner<'a>, method: &Member) -> bool {
+        let class = owner.text.class;
+        let key = Key::of_method(class, method);
+        is_inheritable(class, method) && !self.overriding.is_replaced(owner.position, key)
+    }
+
+    fn is_api(&self, member: &Member) -> bool {
+        is_accessible(member.access_flags) && member.attributes.synthetic().is_none()
+    }
 }

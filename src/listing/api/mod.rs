@@ -6,6 +6,7 @@ mod lines;
 mod member_line;
 mod members;
 mod module;
+mod overriding;
 mod supertypes;
 mod visibility;
 

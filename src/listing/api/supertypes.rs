@@ -19,7 +19,6 @@ pub struct Supertypes {
     pub superclass: Option<Vec<u8>>,
     /// As text, sorted.
     pub interfaces: Vec<Vec<u8>>,
-    /// Superclasses before interfaces, and the nearest first: the order in which members win.
     pub hidden: Vec<Hidden>,
 }
 
@@ -84,11 +83,7 @@ impl Search<'_> {
             match self.class_path.find(&name).filter(|it| !is_shown(it, self.class_path)) {
                 Some(class) => {
                     let hidden = Hidden { bindings: bind(&mut text, &class, supertype), class };
-                    if is_class {
-                        self.pending.push_front(hidden)
-                    } else {
-                        self.pending.push_back(hidden)
-                    }
+                    self.pending.push_back(hidden);
                 }
                 None if is_class => self.found.superclass = Some(rendered(&mut text, supertype)),
                 None => self.found.interfaces.push(rendered(&mut text, supertype)),

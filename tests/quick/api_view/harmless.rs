@@ -15,3 +15,28 @@ fn the_order_of_throws_and_of_interfaces() {
     versions.assert_still_works("new A().f(); new A().g();");
     versions.assert_differences(&[]);
 }
+
+#[test]
+fn the_order_of_hidden_interfaces() {
+    let interfaces = [
+        "interface Far { void f(); Object g(); static void h() {} }",
+        "interface Near extends Far { default void f() {} }",
+        "interface Other { String g(); void h(); }",
+    ];
+    let versions = Versions::new(
+        &[&interfaces[..], &["public interface A extends Far, Other, Near {}"]].concat(),
+        &[&interfaces[..], &["public interface A extends Other, Near, Far {}"]].concat(),
+    );
+    versions.assert_still_works(
+        "new A() { public String g() { return null; } public void h() {} }.f();",
+    );
+    versions.assert_differences(&[]);
+    let expected = "\
+public interface p.A
+f(): public default void f()
+g(): public abstract java.lang.Object g()
+g(): public abstract java.lang.String g()
+h(): public abstract void h()
+";
+    assert_eq!(versions.0.sh("jarfs cat --view api old"), expected);
+}
