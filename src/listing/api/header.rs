@@ -1,11 +1,13 @@
 //! The first line of a class's api listing.
 
+use std::borrow::Cow;
+
 use super::annotations::Deprecation;
 use super::lines::Line;
 use super::supertypes::Supertypes;
-use super::visibility::{can_name, declared_flags};
+use super::visibility::{can_name, declared_flags, is_enum};
 use super::{ClassPath, Exposure};
-use crate::classfile::attribute::Attributes;
+use crate::classfile::attribute::{Attributes, Body};
 use crate::classfile::{Class, Error};
 use crate::listing::Style;
 use crate::listing::declaration::{class_head, class_signature, class_tail};
@@ -17,6 +19,7 @@ pub fn line(
     supertypes: &Supertypes,
     class_path: &dyn ClassPath,
 ) -> Result<Line, Error> {
+    let class = &*without_sealed_enum(class);
     let permits = class.attributes.permitted_subclasses().into_iter().flatten();
     let mut permits: Vec<_> =
         permits.filter(|&&index| can_name(class.pool.name(index), class_path)).collect();
@@ -34,4 +37,14 @@ pub fn line(
         line.note("not exported");
     }
     Ok(line)
+}
+
+/// javac seals an enum once a constant has a body, which changes nothing for outsiders.
+fn without_sealed_enum(class: &Class) -> Cow<'_, Class> {
+    let mut class = Cow::Borrowed(class);
+    if is_enum(&class) && class.attributes.permitted_subclasses().is_some() {
+        let attributes = &mut class.to_mut().attributes;
+        attributes.retain(|attribute| !matches!(attribute.body, Body::PermittedSubclasses(_)));
+    }
+    class
 }

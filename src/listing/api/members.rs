@@ -1,11 +1,11 @@
 //! Which members a class shows, those inherited from hidden supertypes included.
 
-use super::lines::Lines;
+use super::lines::{Line, Lines};
 use super::member_line;
 use super::overriding::{Key, Overriding, declared_methods, is_inheritable};
 use super::supertypes::{Hidden, Supertypes};
-use super::visibility::is_accessible;
-use crate::classfile::attribute::Attributes;
+use super::visibility::{is_accessible, is_enum, is_final, is_synthetic};
+use crate::classfile::flags::*;
 use crate::classfile::{Class, Error, Member};
 use crate::listing::Style;
 use crate::listing::text::Text;
@@ -13,7 +13,8 @@ use crate::listing::text::Text;
 pub fn add(class: &Class, supertypes: &Supertypes, lines: &mut Lines) -> Result<(), Error> {
     let hidden = supertypes.hidden.iter().map(|hidden| &*hidden.class);
     let classes: Vec<_> = [class].into_iter().chain(hidden).collect();
-    let members = Members { overriding: Overriding::new(&classes) };
+    let members =
+        Members { class, is_final: is_final(class), overriding: Overriding::new(&classes) };
     let hidden = supertypes.hidden.iter().map(Some);
     for (position, hidden) in [None].into_iter().chain(hidden).enumerate() {
         let text =
@@ -34,6 +35,9 @@ struct Owner<'a> {
 }
 
 struct Members<'a> {
+    /// The listed class.
+    class: &'a Class,
+    is_final: bool,
     overriding: Overriding<'a>,
 }
 
@@ -53,10 +57,16 @@ impl<'a> Members<'a> {
         let class = owner.text.class;
         for method in declared_methods(class).filter(|method| self.is_api(method)) {
             if owner.position == 0 || self.inherits(owner, method) {
-                lines.add(member_line::method(&mut owner.text, method, method.access_flags))?;
+                lines.add(self.method_line(owner, method))?;
             }
         }
         Ok(())
+    }
+
+    fn method_line(&self, owner: &mut Owner, method: &Member) -> Line {
+        // Each constant of an enum implements the enum's abstract methods.
+        let ignored = if is_enum(self.class) { ACC_ABSTRACT } else { 0 };
+        member_line::method(&mut owner.text, method, method.access_flags & !ignored)
     }
 
     fn inherits(&self, owner: &Owner<'a>, method: &Member) -> bool {
@@ -66,6 +76,7 @@ impl<'a> Members<'a> {
     }
 
     fn is_api(&self, member: &Member) -> bool {
-        is_accessible(member.access_flags) && member.attributes.synthetic().is_none()
+        is_accessible(member.access_flags, self.is_final)
+            && !is_synthetic(member.access_flags, &member.attributes)
     }
 }

@@ -2,8 +2,8 @@
 
 use super::{ClassPath, Exposure};
 use crate::classfile::Class;
-use crate::classfile::attribute::{Attributes, InnerClass};
-use crate::classfile::flags::{ACC_PROTECTED, ACC_PUBLIC, ACC_SYNTHETIC};
+use crate::classfile::attribute::{Attribute, Attributes, InnerClass};
+use crate::classfile::flags::*;
 use crate::limits;
 use crate::listing::declaration::is_module;
 
@@ -20,13 +20,29 @@ pub fn can_name(name: &[u8], class_path: &dyn ClassPath) -> bool {
     class_path.find(name).is_none_or(|class| is_shown(&class, class_path))
 }
 
-/// Only `InnerClasses` says that a nested class is static, protected or private.
+/// The flags of the class as outsiders see it.
 pub fn declared_flags(class: &Class) -> u16 {
-    own_row(class).map_or(class.access_flags, |row| row.access_flags)
+    // Only `InnerClasses` says that a nested class is static, protected or private.
+    let flags = own_row(class).map_or(class.access_flags, |row| row.access_flags);
+    // Only its own constants can extend an enum, whatever flags their bodies give it.
+    if is_enum(class) { flags & !ACC_ABSTRACT | ACC_FINAL } else { flags }
 }
 
-pub fn is_accessible(flags: u16) -> bool {
-    flags & (ACC_PUBLIC | ACC_PROTECTED) != 0 && flags & ACC_SYNTHETIC == 0
+pub fn is_enum(class: &Class) -> bool {
+    class.access_flags & ACC_ENUM != 0 && class.pool.name(class.super_class) == b"java/lang/Enum"
+}
+
+pub fn is_final(class: &Class) -> bool {
+    declared_flags(class) & ACC_FINAL != 0
+}
+
+/// Whether outsiders can use a member with these flags. A protected one takes a subclass.
+pub fn is_accessible(flags: u16, in_final_class: bool) -> bool {
+    flags & ACC_PUBLIC != 0 || flags & ACC_PROTECTED != 0 && !in_final_class
+}
+
+pub fn is_synthetic(flags: u16, attributes: &[Attribute]) -> bool {
+    flags & ACC_SYNTHETIC != 0 || attributes.synthetic().is_some()
 }
 
 fn own_row(class: &Class) -> Option<&InnerClass> {
@@ -35,10 +51,9 @@ fn own_row(class: &Class) -> Option<&InnerClass> {
 }
 
 fn is_nameable(class: &Class, class_path: &dyn ClassPath, depth_left: usize) -> bool {
-    let is_synthetic =
-        class.access_flags & ACC_SYNTHETIC != 0 || class.attributes.synthetic().is_some();
-    if is_synthetic
-        || !is_accessible(declared_flags(class))
+    let flags = declared_flags(class);
+    if is_synthetic(flags | class.access_flags, &class.attributes)
+        || !is_accessible(flags, false)
         || class_path.exposure(class.name()) == Exposure::Internal
     {
         return false;
@@ -46,8 +61,10 @@ fn is_nameable(class: &Class, class_path: &dyn ClassPath, depth_left: usize) -> 
     match own_row(class) {
         None => true,
         Some(row) if !row.outer_class.is_present() || !row.inner_name.is_present() => false,
-        Some(row) => class_path
-            .find(class.pool.name(row.outer_class))
-            .is_none_or(|outer| depth_left > 0 && is_nameable(&outer, class_path, depth_left - 1)),
+        Some(row) => class_path.find(class.pool.name(row.outer_class)).is_none_or(|outer| {
+            is_accessible(flags, is_final(&outer))
+                && depth_left > 0
+                && is_nameable(&outer, class_path, depth_left - 1)
+        }),
     }
 }

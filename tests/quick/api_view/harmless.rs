@@ -40,3 +40,29 @@ h(): public abstract void h()
 ";
     assert_eq!(versions.0.sh("jarfs cat --view api old"), expected);
 }
+
+#[test]
+fn an_enum_constant_gains_a_body() {
+    let versions = Versions::new(
+        &["public enum A { X; public void f() {} public enum B { Y; public void g() {} } }"],
+        &["public enum A { X { public void f() {} }; public void f() {}
+            public enum B { Y { public void g() {} }; public abstract void g(); } }"],
+    );
+    versions.assert_still_works("A.X.f(); A.B.Y.g();");
+    versions.assert_differences(&[]);
+}
+
+#[test]
+fn protected_members_of_a_final_class() {
+    let versions = Versions::new(
+        &[
+            "class Base { protected int inherited; }",
+            "public final class A extends Base { public A() {} protected A(int a) {}
+                protected static int field; protected void f() {} protected static class Inner {} }",
+            "public enum E { X {}; protected void f() {} }",
+        ],
+        &["public final class A {}", "public enum E { X }"],
+    );
+    versions.assert_still_works("new A(); E.X.name();");
+    versions.assert_differences(&[]);
+}
