@@ -144,7 +144,7 @@ impl Put for FieldDeclaration<'_> {
     }
 }
 
-fn signature_in<'a>(text: &Text<'a>, attributes: &[Attribute]) -> Option<&'a [u8]> {
+pub fn signature_in<'a>(text: &Text<'a>, attributes: &[Attribute]) -> Option<&'a [u8]> {
     let wanted = !text.erases && !text.is_full();
     attributes.signature().filter(|_| wanted).map(|&index| text.pool.utf8(index))
 }

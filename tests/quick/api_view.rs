@@ -1,6 +1,7 @@
 //! The api view: what other code can compile against.
 
 mod harmless;
+mod linkage;
 mod versions;
 
 use crate::support::{Scratch, assert_has};
@@ -55,8 +56,8 @@ public class api.Open extends java.util.AbstractList<java.lang.String> implement
 LIMIT: public static final int LIMIT = 3
 compareTo(java.lang.String): public int compareTo(java.lang.String)
 f(): public void f()
-get(): public java.lang.String get()
-get(int): public java.lang.String get(int)
+get(): public java.lang.String get() // links as java.lang.Object
+get(int): public java.lang.String get(int) // links as java.lang.Object
 offered(): public default void offered()
 own(java.lang.Object): public <T> T own(T)
 put(java.lang.String): public void put(java.lang.String)

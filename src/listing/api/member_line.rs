@@ -1,18 +1,23 @@
 //! The line of one field or method.
 
 use super::annotations::Deprecation;
+use super::erasure::Erasures;
 use super::lines::{Line, rendered};
 use crate::classfile::Member;
 use crate::classfile::attribute::Attributes;
-use crate::classfile::descriptor::MethodDescriptor;
+use crate::classfile::descriptor::{FieldType, MethodDescriptor};
 use crate::classfile::flags::*;
 use crate::classfile::pool::Constant;
-use crate::listing::declaration::{FieldDeclaration, MethodDeclaration};
+use crate::classfile::signature::{MethodSignature, Type};
+use crate::listing::declaration::{FieldDeclaration, MethodDeclaration, signature_in};
 use crate::listing::items::Joined;
 use crate::listing::literal::Character;
 use crate::listing::text::Text;
 
-pub fn field(text: &mut Text, field: &Member) -> Line {
+/// Starts the note on a type whose erasure is not what the descriptor says.
+const LINKS_AS: &str = "links as ";
+
+pub fn field(text: &mut Text, erasures: &Erasures, field: &Member) -> Line {
     let start = text.len();
     put!(text, field.name, ": ", Deprecation(&field.attributes), FieldDeclaration(field));
     if let Some(&value) = field.attributes.constant_value() {
@@ -25,11 +30,18 @@ pub fn field(text: &mut Text, field: &Member) -> Line {
             _ => text.put(value),
         }
     }
-    Line::new(text.out[start..].to_vec())
+    let mut line = Line::new(text.out[start..].to_vec());
+    if let Some(shown) = signature_in(text, &field.attributes).and_then(Type::parse)
+        && let Some(linked) = FieldType::parse(text.pool.utf8(field.descriptor))
+        && !erasures.agree(&shown, &[], linked)
+    {
+        line.note(rendered(text, (LINKS_AS, linked)));
+    }
+    line
 }
 
 /// The line of a method that callers see with these flags.
-pub fn method(text: &mut Text, method: &Member, flags: u16) -> Line {
+pub fn method(text: &mut Text, erasures: &Erasures, method: &Member, flags: u16) -> Line {
     let descriptor = MethodDescriptor::parse(text.pool.utf8(method.descriptor));
     let parameters = descriptor.iter().flat_map(MethodDescriptor::parameters);
     let flags = flags & !(ACC_NATIVE | ACC_SYNCHRONIZED | ACC_STRICT);
@@ -41,7 +53,15 @@ pub fn method(text: &mut Text, method: &Member, flags: u16) -> Line {
         text,
         method.attributes.annotation_default().map(|value| (" default ", value)),
     ));
-    Line::new(bytes)
+    let mut line = Line::new(bytes);
+    // The start of the line already shows the parameters that callers link to.
+    if let Some(shown) = signature_in(text, &method.attributes).and_then(MethodSignature::parse)
+        && let Some(linked) = descriptor
+        && !erasures.agree(&shown.result, &shown.type_parameters, linked.result)
+    {
+        line.note(rendered(text, (LINKS_AS, linked.result)));
+    }
+    line
 }
 
 /// The order of a `throws` clause means nothing to a caller, and neither does a repeated class.

@@ -1,5 +1,6 @@
 //! Which members a class shows, those inherited from hidden supertypes included.
 
+use super::erasure::Erasures;
 use super::lines::{Line, Lines};
 use super::member_line;
 use super::overriding::{Key, Overriding, declared_methods, is_inheritable};
@@ -10,7 +11,12 @@ use crate::classfile::{Class, Error, Member};
 use crate::listing::Style;
 use crate::listing::text::Text;
 
-pub fn add(class: &Class, supertypes: &Supertypes, lines: &mut Lines) -> Result<(), Error> {
+pub fn add(
+    class: &Class,
+    erasures: &Erasures,
+    supertypes: &Supertypes,
+    lines: &mut Lines,
+) -> Result<(), Error> {
     let hidden = supertypes.hidden.iter().map(|hidden| &*hidden.class);
     let classes: Vec<_> = [class].into_iter().chain(hidden).collect();
     let members =
@@ -19,7 +25,8 @@ pub fn add(class: &Class, supertypes: &Supertypes, lines: &mut Lines) -> Result<
     for (position, hidden) in [None].into_iter().chain(hidden).enumerate() {
         let text =
             hidden.map_or_else(|| Text::new(class, Style::default(), Vec::new()), Hidden::text);
-        let mut owner = Owner { position, text };
+        let erasures = hidden.map_or(erasures, |hidden| &hidden.erasures);
+        let mut owner = Owner { position, text, erasures };
         members.add_fields(&mut owner, lines)?;
         members.add_methods(&mut owner, lines)?;
         owner.text.finish()?;
@@ -32,6 +39,7 @@ struct Owner<'a> {
     /// Zero for the listed class.
     position: usize,
     text: Text<'a>,
+    erasures: &'a Erasures,
 }
 
 struct Members<'a> {
@@ -47,7 +55,7 @@ impl<'a> Members<'a> {
         for field in class.fields.iter().filter(|field| self.is_api(field)) {
             if !self.overriding.is_replaced(owner.position, Key::Field(class.pool.utf8(field.name)))
             {
-                lines.add(member_line::field(&mut owner.text, field))?;
+                lines.add(member_line::field(&mut owner.text, owner.erasures, field))?;
             }
         }
         Ok(())
@@ -66,7 +74,7 @@ impl<'a> Members<'a> {
     fn method_line(&self, owner: &mut Owner, method: &Member) -> Line {
         // Each constant of an enum implements the enum's abstract methods.
         let ignored = if is_enum(self.class) { ACC_ABSTRACT } else { 0 };
-        member_line::method(&mut owner.text, method, method.access_flags & !ignored)
+        member_line::method(&mut owner.text, owner.erasures, method, method.access_flags & !ignored)
     }
 
     fn inherits(&self, owner: &Owner<'a>, method: &Member) -> bool {

@@ -1,6 +1,7 @@
 //! The api view: what other code can compile against, one sorted line per member.
 
 mod annotations;
+mod erasure;
 mod header;
 mod lines;
 mod member_line;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 use super::declaration::is_module;
 use crate::classfile::{Class, Error};
 pub use crate::classpath::Exposure;
+use erasure::Erasures;
 use lines::Lines;
 use supertypes::Supertypes;
 pub use visibility::is_shown;
@@ -33,8 +35,9 @@ pub fn render(class: &Class, class_path: &dyn ClassPath) -> Result<Vec<u8>, Erro
     if is_module(class) {
         return module::render(class);
     }
-    let supertypes = Supertypes::of(class, class_path)?;
+    let erasures = Erasures::of(class, class_path);
+    let supertypes = Supertypes::of(class, &erasures, class_path)?;
     let mut lines = Lines::default();
-    members::add(class, &supertypes, &mut lines)?;
+    members::add(class, &erasures, &supertypes, &mut lines)?;
     lines.below(header::line(class, &supertypes, class_path)?)
 }

@@ -4,9 +4,10 @@ use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
 use super::ClassPath;
+use super::erasure::Erasures;
 use super::lines::rendered;
 use super::visibility::is_shown;
-use crate::classfile::signature::ClassType;
+use crate::classfile::signature::{Argument, ClassType};
 use crate::classfile::{Class, Error};
 use crate::limits;
 use crate::listing::Style;
@@ -28,6 +29,8 @@ pub struct Hidden {
     pub class: Arc<Class>,
     /// What its type variables stand for; `None` if it is extended as a raw type.
     bindings: Option<Bindings>,
+    /// What the types that they stand for erase to.
+    pub erasures: Erasures,
 }
 
 impl Hidden {
@@ -48,17 +51,21 @@ struct Search<'a> {
 }
 
 impl Supertypes {
-    pub fn of(class: &Class, class_path: &dyn ClassPath) -> Result<Self, Error> {
+    pub fn of(
+        class: &Class,
+        erasures: &Erasures,
+        class_path: &dyn ClassPath,
+    ) -> Result<Self, Error> {
         let (found, seen, pending) = Default::default();
         let mut search = Search { class_path, found, seen, pending };
-        search.visit(Text::new(class, Style::default(), Vec::new()))?;
+        search.visit(Text::new(class, Style::default(), Vec::new()), erasures)?;
         while let Some(hidden) = search.pending.pop_front() {
             if search.found.hidden.len() == limits::RELATED_CLASSES {
                 let cause =
                     limits::exceeded("the count of hidden supertypes", limits::RELATED_CLASSES);
                 return Err(Error::limit(0, cause));
             }
-            search.visit(hidden.text())?;
+            search.visit(hidden.text(), &hidden.erasures)?;
             search.found.hidden.push(hidden);
         }
         search.found.interfaces.sort_unstable();
@@ -68,11 +75,11 @@ impl Supertypes {
 
 impl Search<'_> {
     /// Sorts the direct supertypes of the class of `text` into hidden and nameable.
-    fn visit(&mut self, mut text: Text) -> Result<(), Error> {
+    fn visit(&mut self, mut text: Text, erasures: &Erasures) -> Result<(), Error> {
         let signature = class_signature(text.class);
-        let superclass = signature.superclass.iter().map(|it| (it, true));
+        let superclass = signature.superclass.iter().map(|superclass| (superclass, true));
         for (supertype, is_class) in
-            superclass.chain(signature.interfaces.iter().map(|it| (it, false)))
+            superclass.chain(signature.interfaces.iter().map(|interface| (interface, false)))
         {
             let name = supertype.erasure();
             if is_class && is_implied(text.class, &name) || !self.seen.insert(name.clone()) {
@@ -80,9 +87,9 @@ impl Search<'_> {
             }
             let erased = ClassType::raw(&name);
             let supertype = if text.erases { &erased } else { supertype };
-            match self.class_path.find(&name).filter(|it| !is_shown(it, self.class_path)) {
+            match self.class_path.find(&name).filter(|class| !is_shown(class, self.class_path)) {
                 Some(class) => {
-                    let hidden = Hidden { bindings: bind(&mut text, &class, supertype), class };
+                    let hidden = self.bind(&mut text, erasures, class, supertype);
                     self.pending.push_back(hidden);
                 }
                 None if is_class => self.found.superclass = Some(rendered(&mut text, supertype)),
@@ -91,12 +98,36 @@ impl Search<'_> {
         }
         text.finish().map(drop)
     }
-}
 
-fn bind(text: &mut Text, class: &Class, supertype: &ClassType) -> Option<Bindings> {
-    let parameters = class_signature(class).type_parameters;
-    (parameters.len() == supertype.arguments.len()).then(|| {
-        let pairs = parameters.iter().zip(&supertype.arguments);
-        pairs.map(|(it, argument)| (it.name.to_vec(), rendered(text, argument).into())).collect()
-    })
+    /// Gives the type variables of `class` the arguments with which the class of `text` extends it.
+    fn bind(
+        &self,
+        text: &mut Text,
+        scope: &Erasures,
+        class: Arc<Class>,
+        supertype: &ClassType,
+    ) -> Hidden {
+        let (mut bindings, mut erasures) = (Bindings::new(), Erasures::default());
+        let mut bind_level = |class: &Class, arguments: &[Argument]| {
+            let parameters = class_signature(class).type_parameters;
+            for (parameter, argument) in parameters.iter().zip(arguments) {
+                bindings.insert(parameter.name.to_vec(), rendered(text, argument).into());
+                if let Argument::Exact(exact) = argument {
+                    erasures.bind(parameter.name, exact, scope);
+                }
+            }
+            parameters.len() == arguments.len()
+        };
+        // An inner class also uses the variables of the classes around it, unless it shadows them.
+        let outers: Vec<_> =
+            std::iter::successors(supertype.outer.as_deref(), |outer| outer.outer.as_deref())
+                .collect();
+        for outer in outers.into_iter().rev() {
+            if let Some(class) = self.class_path.find(&outer.erasure()) {
+                bind_level(&class, &outer.arguments);
+            }
+        }
+        let is_parameterized = bind_level(&class, &supertype.arguments);
+        Hidden { class, bindings: is_parameterized.then_some(bindings), erasures }
+    }
 }

@@ -45,6 +45,13 @@ pub fn is_synthetic(flags: u16, attributes: &[Attribute]) -> bool {
     flags & ACC_SYNTHETIC != 0 || attributes.synthetic().is_some()
 }
 
+/// The internal name of the class of which this one is a member.
+pub fn outer_class(class: &Class) -> Option<&[u8]> {
+    let row =
+        own_row(class).filter(|row| row.outer_class.is_present() && row.inner_name.is_present());
+    row.map(|row| class.pool.name(row.outer_class))
+}
+
 fn own_row(class: &Class) -> Option<&InnerClass> {
     let rows = class.attributes.inner_classes()?;
     rows.iter().find(|row| class.pool.name(row.inner_class) == class.name())

@@ -1,6 +1,6 @@
 //! Two versions of a library in the package `p`, with javac and the JVM as judges of a change.
 
-use crate::support::Scratch;
+use crate::support::{Scratch, assert_has};
 
 /// Compiles top-level declarations of the package `p`, each as a file of its own.
 #[track_caller]
@@ -44,6 +44,13 @@ impl Versions {
         );
         self.0.compile("caller", "-cp old", &[("Caller.java", &caller)]);
         self.0.sh("java -cp old:caller Caller");
+    }
+
+    /// Checks that a caller of the old version ends with this error on the new one.
+    #[track_caller]
+    pub fn assert_fails_to_link(&self, statements: &str, error: &str) {
+        self.build_caller(statements);
+        assert_has(&self.0.run("java -cp new:caller Caller").err, error);
     }
 
     /// Checks that a caller of the old version runs on the new one, and compiles against it.

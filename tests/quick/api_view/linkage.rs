@@ -1,0 +1,79 @@
+//! Changes that give old callers a linkage error show.
+
+use super::versions::{Versions, compile};
+use crate::support::class_file::{ClassFile, u2s};
+use crate::support::{Scratch, assert_has};
+
+#[test]
+fn members_move_to_a_hidden_generic_superclass() {
+    let versions = Versions::new(
+        &["public class A<N extends Number> { public String[] all; public N same;
+            public String get() { return null; } public void put(String a) {}
+            public <X extends String> X pick() { return null; } }"],
+        &[
+            "class Base<T, U extends Number> { public T[] all; public U same;
+                public T get() { return null; } public void put(T a) {}
+                public <X extends T> X pick() { return null; } }",
+            "public class A<N extends Number> extends Base<String, N> {}",
+        ],
+    );
+    versions.assert_fails_to_link("new A<>().get();", "NoSuchMethodError");
+    versions.assert_fails_to_link(
+        "new A<>().same = null; new A<>().all = null;",
+        "NoSuchFieldError: all",
+    );
+    versions.assert_differences(&[
+        "< all: public java.lang.String[] all",
+        "< get(): public java.lang.String get()",
+        "< pick(): public <X extends java.lang.String> X pick()",
+        "< put(java.lang.String): public void put(java.lang.String)",
+        "> all: public java.lang.String[] all // links as java.lang.Object[]",
+        "> get(): public java.lang.String get() // links as java.lang.Object",
+        "> pick(): public <X extends java.lang.String> X pick() // links as java.lang.Object",
+        "> put(java.lang.Object): public void put(java.lang.String)",
+    ]);
+}
+
+#[test]
+fn a_bound_of_a_hidden_class_changes() {
+    let library = |bound: &str| {
+        format!(
+            "class Outer<T extends {bound}> {{ class Base {{ public T get() {{ return null; }} }} }}"
+        )
+    };
+    let public =
+        "public class A extends Outer<String>.Base { public A() { new Outer<String>().super(); } }";
+    let versions =
+        Versions::new(&[&library("CharSequence"), public], &[&library("Serializable"), public]);
+    versions.assert_fails_to_link("new A().get();", "NoSuchMethodError");
+    versions.assert_differences(&[
+        "< get(): public java.lang.String get() // links as java.lang.CharSequence",
+        "> get(): public java.lang.String get() // links as java.io.Serializable",
+    ]);
+}
+
+#[test]
+fn a_type_that_erases_as_it_reads_has_no_note() {
+    let scratch = Scratch::new();
+    let class = "public class A<T extends Number, U extends T> { public U[] a; public List<int[]> b;
+        public class Inner<V extends U> { public V c; public A<T, U>.Inner<V> d;
+            public <T extends Error> T e() { return null; } public <W> int[] f(W w) { return null; } } }";
+    compile(&scratch, "classes", "", &[class]);
+    let api = scratch.sh("jarfs cat --view api classes");
+    assert!(api.contains("c: public V c\n") && !api.contains("//"), "{api}");
+}
+
+#[test]
+fn a_signature_that_disagrees_with_the_descriptor() {
+    let (scratch, mut class) = (Scratch::new(), ClassFile::new("A"));
+    for (name, signature) in [("other", "()Ljava/util/List<TT;>;"), ("cycle", "<T:TU;U:TT;>()TT;")]
+    {
+        let signature = u2s(&[class.utf8(signature)]);
+        let signature = class.attribute("Signature", &signature);
+        class.add_method(0x0101, name, "()Ljava/util/Set;", &[signature]);
+    }
+    scratch.write("A.class", class.bytes());
+    let api = scratch.sh("jarfs cat --view api A.class");
+    assert_has(&api, "java.util.List<T> other() // links as java.util.Set\n");
+    assert_has(&api, "T cycle() // links as java.util.Set\n");
+}
