@@ -4,7 +4,7 @@ use std::io::Write;
 use std::sync::Arc;
 
 use jarfs::classfile::Class;
-use jarfs::listing::api::{self, ClassPath, Exposure};
+use jarfs::listing::api::{self, ClassPath, Exposure, NameableClasses};
 use jarfs::listing::{self, Style};
 use jarfs::transform::{self, Strip};
 use jarfs::tree::{Inputs, Kind, Options};
@@ -66,6 +66,10 @@ struct Mirror(Arc<Class>);
 impl ClassPath for Mirror {
     fn find(&self, _: &[u8]) -> Option<Arc<Class>> {
         Some(Arc::clone(&self.0))
+    }
+
+    fn nameable_classes(&self, _: &[u8]) -> Arc<NameableClasses> {
+        Arc::new(NameableClasses::among([Arc::clone(&self.0)]))
     }
 
     fn exposure(&self, _: &[u8]) -> Exposure {

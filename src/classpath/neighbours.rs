@@ -1,14 +1,18 @@
 //! The class path as one class sees it: its own jar comes first.
 
+use std::any::Any;
+use std::collections::HashMap;
 use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::ClassPath;
 use super::models::{Lookup, path_of};
 use super::modules::{Exposure, Modules, modules_beside};
-use crate::classfile::mutf8;
+use crate::classfile::{Class, mutf8};
 use crate::error::Result;
-use crate::source::host::Observer;
-use crate::source::{File, Location};
+use crate::source::host::{Followed, Observer};
+use crate::source::{File, Location, Role};
 
 /// Finds the classes that are built together with one class, which are all that can be hidden from
 /// outsiders: those of its own jar, of its JDK, and of its package in another jar. The answers never
@@ -80,6 +84,51 @@ impl<'a> Neighbours<'a> {
             }
             _ => Ok(Arc::default()),
         }
+    }
+
+    /// What `summarize` makes of all classes in the package of this class. It runs once for each
+    /// package, however many of its classes ask.
+    pub fn summary_of_package<T: Any + Send + Sync>(
+        &self,
+        class_name: &[u8],
+        summarize: impl FnOnce(&mut dyn Iterator<Item = Arc<Class>>) -> T,
+    ) -> Result<Arc<T>> {
+        let package = package_of(&path_of(class_name)).to_owned();
+        let by_package = self
+            .roots
+            .first()
+            .unwrap_or(&self.home)
+            .attachment::<Mutex<HashMap<String, Arc<Followed<Arc<T>>>>>>();
+        let summary = Arc::clone(by_package.lock().entry(package.clone()).or_default());
+        summary.get(self.observer, |observer, _| {
+            let (files, mut result) = (self.files_in_package(&package, observer)?, Ok(()));
+            let lookups = files
+                .into_iter()
+                .map_while(|file| Lookup::of(Some(file)).map_err(|error| result = Err(error)).ok());
+            let summary = summarize(&mut lookups.filter_map(Lookup::found));
+            result.map(|()| Arc::new(summary))
+        })
+    }
+
+    fn files_in_package(&self, package: &str, observer: &Observer) -> Result<Vec<File>> {
+        let mut directories = Vec::from_iter(
+            (self.roots.is_empty() && package == self.package).then(|| Arc::clone(self.home)),
+        );
+        for root in &self.roots {
+            directories.extend(root.descend(package, observer)?);
+        }
+        if package != self.package {
+            for module in self.jdk_modules()?.iter() {
+                directories.extend(module.descend(package, observer)?);
+            }
+        }
+        let mut files = Vec::new();
+        for directory in directories {
+            let classes =
+                directory.entries(observer)?.into_iter().filter(|named| named.role == Role::Class);
+            files.extend(classes.filter_map(|named| named.entry.file().cloned()));
+        }
+        Ok(files)
     }
 
     /// What the module of a class, if it has one, lets other code do with it.

@@ -7,7 +7,7 @@ use super::{Options, Pieces, Request, View};
 use crate::classfile::Class;
 use crate::classpath::{Exposure, Lookup, Neighbours, model_of};
 use crate::error::{Error, Result};
-use crate::listing::api;
+use crate::listing::api::{self, NameableClasses};
 use crate::source::File;
 
 pub struct Api;
@@ -74,6 +74,13 @@ impl Related<'_> {
 impl api::ClassPath for Related<'_> {
     fn find(&self, name: &[u8]) -> Option<Arc<Class>> {
         self.answer(self.neighbours.find(name))?.found()
+    }
+
+    fn nameable_classes(&self, class_name: &[u8]) -> Arc<NameableClasses> {
+        let known = self
+            .neighbours
+            .summary_of_package(class_name, |classes| NameableClasses::among(classes));
+        self.answer(known).unwrap_or_else(|| Arc::new(NameableClasses::among([])))
     }
 
     fn exposure(&self, class_name: &[u8]) -> Exposure {

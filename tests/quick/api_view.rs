@@ -1,6 +1,7 @@
 //! The api view: what other code can compile against.
 
 mod harmless;
+mod inherited_classes;
 mod linkage;
 mod versions;
 

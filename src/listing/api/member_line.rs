@@ -1,10 +1,10 @@
-//! The line of one field or method.
+//! The line of one field, method or inherited member class.
 
 use super::annotations::Deprecation;
 use super::erasure::Erasures;
 use super::lines::{Line, rendered};
 use crate::classfile::Member;
-use crate::classfile::attribute::Attributes;
+use crate::classfile::attribute::{Attributes, InnerClass};
 use crate::classfile::descriptor::{FieldType, MethodDescriptor};
 use crate::classfile::flags::*;
 use crate::classfile::pool::Constant;
@@ -60,6 +60,15 @@ pub fn method(text: &mut Text, erasures: &Erasures, method: &Member, flags: u16)
         && !erasures.agree(&shown.result, &shown.type_parameters, linked.result)
     {
         line.note(rendered(text, (LINKS_AS, linked.result)));
+    }
+    line
+}
+
+/// The line of a member class of a supertype, which is `parameterized` if it has type arguments.
+pub fn class(text: &mut Text, row: &InnerClass, parameterized: Option<&[u8]>) -> Line {
+    let mut line = Line::new(rendered(text, (row.inner_name, (": class ", row.inner_class))));
+    if let Some(outer) = parameterized.filter(|_| row.access_flags & ACC_STATIC == 0) {
+        line.note([b"of ", outer].concat());
     }
     line
 }

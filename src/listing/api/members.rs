@@ -3,7 +3,7 @@
 use super::erasure::Erasures;
 use super::lines::{Line, Lines};
 use super::member_line;
-use super::overriding::{Key, Overriding, declared_methods, is_inheritable};
+use super::overriding::{Key, Overriding, declared_methods, is_inheritable, member_classes};
 use super::supertypes::{Hidden, Supertypes};
 use super::visibility::{is_accessible, is_enum, is_final, is_synthetic};
 use crate::classfile::flags::*;
@@ -29,6 +29,9 @@ pub fn add(
         let mut owner = Owner { position, text, erasures };
         members.add_fields(&mut owner, lines)?;
         members.add_methods(&mut owner, lines)?;
+        if let Some(hidden) = hidden {
+            members.add_classes(&mut owner, hidden, lines)?;
+        }
         owner.text.finish()?;
     }
     Ok(())
@@ -66,6 +69,31 @@ impl<'a> Members<'a> {
         for method in declared_methods(class).filter(|method| self.is_api(method)) {
             if owner.position == 0 || self.inherits(owner, method) {
                 lines.add(self.method_line(owner, method))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// An inherited member class has a file, but only this line says that it is a member here.
+    fn add_classes(
+        &self,
+        owner: &mut Owner<'a>,
+        hidden: &Hidden,
+        lines: &mut Lines,
+    ) -> Result<(), Error> {
+        let class = owner.text.class;
+        for row in member_classes(class) {
+            if is_accessible(row.access_flags, self.is_final)
+                && row.access_flags & ACC_SYNTHETIC == 0
+                && !self
+                    .overriding
+                    .is_replaced(owner.position, Key::Class(class.pool.utf8(row.inner_name)))
+            {
+                lines.add(member_line::class(
+                    &mut owner.text,
+                    row,
+                    hidden.parameterized.as_deref(),
+                ))?;
             }
         }
         Ok(())

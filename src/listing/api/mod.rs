@@ -7,6 +7,7 @@ mod lines;
 mod member_line;
 mod members;
 mod module;
+mod nameable_classes;
 mod overriding;
 mod supertypes;
 mod visibility;
@@ -18,6 +19,7 @@ use crate::classfile::{Class, Error};
 pub use crate::classpath::Exposure;
 use erasure::Erasures;
 use lines::Lines;
+pub use nameable_classes::NameableClasses;
 use supertypes::Supertypes;
 pub use visibility::is_shown;
 
@@ -28,6 +30,12 @@ pub trait ClassPath {
 
     /// How the package of the class of this internal name is exposed.
     fn exposure(&self, class_name: &[u8]) -> Exposure;
+
+    /// [`NameableClasses::among`] the classes that `find` gives in the package of this class.
+    ///
+    /// It is asked only about a public or protected member of a hidden class. A package can have
+    /// thousands of those, so the answer must be kept for the package.
+    fn nameable_classes(&self, class_name: &[u8]) -> Arc<NameableClasses>;
 }
 
 /// Fails if the text passes its limit.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::classfile::attribute::Attributes;
+use crate::classfile::attribute::{Attributes, InnerClass};
 use crate::classfile::flags::*;
 use crate::classfile::instruction::Operand;
 use crate::classfile::opcode::Opcode;
@@ -12,6 +12,8 @@ use crate::classfile::{Class, Member};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Key<'a> {
     Field(&'a [u8]),
+    /// The simple name.
+    Class(&'a [u8]),
     /// The name and the descriptors of the parameters.
     Method(&'a [u8], &'a [u8]),
 }
@@ -51,6 +53,7 @@ impl<'a> Overriding<'a> {
             }
         };
         class.fields.iter().for_each(|field| declare(Key::Field(class.pool.utf8(field.name))));
+        member_classes(class).for_each(|row| declare(Key::Class(class.pool.utf8(row.inner_name))));
         for method in declared_methods(class).filter(|method| is_inheritable(class, method)) {
             declare(Key::of_method(class, method));
         }
@@ -99,6 +102,14 @@ pub fn is_inheritable(class: &Class, method: &Member) -> bool {
     let stays_in_interface =
         is_interface(class) && method.access_flags & (ACC_STATIC | ACC_PRIVATE) != 0;
     !stays_in_interface && !class.pool.utf8(method.name).starts_with(b"<")
+}
+
+/// The `InnerClasses` rows of the classes that are members of this one.
+pub fn member_classes(class: &Class) -> impl Iterator<Item = &InnerClass> {
+    let rows = class.attributes.inner_classes().into_iter().flatten();
+    rows.filter(|row| {
+        row.inner_name.is_present() && class.pool.name(row.outer_class) == class.name()
+    })
 }
 
 /// The methods of a class, without those that only stand in for an inherited one.

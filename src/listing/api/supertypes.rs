@@ -31,6 +31,8 @@ pub struct Hidden {
     bindings: Option<Bindings>,
     /// What the types that they stand for erase to.
     pub erasures: Erasures,
+    /// The supertype as text, if it has type arguments.
+    pub parameterized: Option<Vec<u8>>,
 }
 
 impl Hidden {
@@ -128,6 +130,7 @@ impl Search<'_> {
             }
         }
         let is_parameterized = bind_level(&class, &supertype.arguments);
-        Hidden { class, bindings: is_parameterized.then_some(bindings), erasures }
+        let parameterized = (!bindings.is_empty()).then(|| rendered(text, supertype));
+        Hidden { class, bindings: is_parameterized.then_some(bindings), erasures, parameterized }
     }
 }

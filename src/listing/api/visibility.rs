@@ -57,21 +57,43 @@ fn own_row(class: &Class) -> Option<&InnerClass> {
     rows.iter().find(|row| class.pool.name(row.inner_class) == class.name())
 }
 
-fn is_nameable(class: &Class, class_path: &dyn ClassPath, depth_left: usize) -> bool {
-    let flags = declared_flags(class);
-    if is_synthetic(flags | class.access_flags, &class.attributes)
-        || !is_accessible(flags, false)
-        || class_path.exposure(class.name()) == Exposure::Internal
-    {
-        return false;
+/// How outsiders could name a class, as far as the class itself tells.
+pub enum Naming<'a> {
+    Never,
+    TopLevel,
+    Member { outer: &'a [u8], flags: u16 },
+}
+
+impl<'a> Naming<'a> {
+    pub fn of(class: &'a Class) -> Self {
+        let flags = declared_flags(class);
+        if is_synthetic(flags | class.access_flags, &class.attributes)
+            || !is_accessible(flags, false)
+        {
+            return Self::Never;
+        }
+        match outer_class(class) {
+            Some(outer) => Self::Member { outer, flags },
+            None if own_row(class).is_some() => Self::Never,
+            None => Self::TopLevel,
+        }
     }
-    match own_row(class) {
-        None => true,
-        Some(row) if !row.outer_class.is_present() || !row.inner_name.is_present() => false,
-        Some(row) => class_path.find(class.pool.name(row.outer_class)).is_none_or(|outer| {
-            is_accessible(flags, is_final(&outer))
-                && depth_left > 0
-                && is_nameable(&outer, class_path, depth_left - 1)
+}
+
+fn is_nameable(class: &Class, class_path: &dyn ClassPath, depth_left: usize) -> bool {
+    let is_internal = || class_path.exposure(class.name()) == Exposure::Internal;
+    match Naming::of(class) {
+        Naming::Never => false,
+        _ if is_internal() => false,
+        Naming::TopLevel => true,
+        Naming::Member { outer, flags } => class_path.find(outer).is_none_or(|outer| {
+            let is_outer_final = is_final(&outer);
+            let through_outer =
+                || depth_left > 0 && is_nameable(&outer, class_path, depth_left - 1);
+            let through_subclass = || {
+                !is_outer_final && class_path.nameable_classes(class.name()).contains(class.name())
+            };
+            is_accessible(flags, is_outer_final) && (through_outer() || through_subclass())
         }),
     }
 }

@@ -53,6 +53,13 @@ impl Versions {
         assert_has(&self.0.run("java -cp new:caller Caller").err, error);
     }
 
+    /// Checks that javac rejects a caller of the old version against the new one.
+    #[track_caller]
+    pub fn assert_stops_compiling(&self, statements: &str) {
+        self.build_caller(statements);
+        assert_has(&self.0.run("javac -cp new -d caller caller.src/Caller.java").err, " error: ");
+    }
+
     /// Checks that a caller of the old version runs on the new one, and compiles against it.
     #[track_caller]
     pub fn assert_still_works(&self, statements: &str) {
