@@ -1,5 +1,6 @@
 //! The api view: what other code can compile against.
 
+mod compilation;
 mod harmless;
 mod inherited_classes;
 mod linkage;

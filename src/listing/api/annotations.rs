@@ -1,8 +1,16 @@
 //! The annotations that change what callers can compile.
 
+use std::collections::BTreeSet;
+
+use super::lines::{Line, Lines, rendered};
 use crate::classfile::annotation::{Annotation, ElementValue};
 use crate::classfile::attribute::{Attribute, Attributes};
+use crate::classfile::flags::ACC_ANNOTATION;
 use crate::classfile::pool::{Constant, Pool};
+use crate::classfile::{Class, Error};
+use crate::listing::Style;
+use crate::listing::items::Joined;
+use crate::listing::literal::Name;
 use crate::listing::text::{Put, Text};
 
 /// `@Deprecated`, whether it was declared by annotation or by comment.
@@ -18,6 +26,47 @@ impl Put for Deprecation<'_> {
             text.put("@Deprecated ");
         }
     }
+}
+
+/// Adds a line for each annotation that says where and how an annotation type can be used.
+pub fn add_usage_rules(class: &Class, lines: &mut Lines) -> Result<(), Error> {
+    if class.access_flags & ACC_ANNOTATION == 0 {
+        return Ok(());
+    }
+    let pool = &class.pool;
+    let find = |descriptor: &[u8]| find(pool, &class.attributes, descriptor);
+    let value = |descriptor: &[u8]| element(pool, find(descriptor)?, b"value");
+    let mut text = Text::new(class, Style::default(), Vec::new());
+    if let Some(targets) = value(b"Ljava/lang/annotation/Target;") {
+        let targets = Joined(", ", enum_constants(pool, targets));
+        lines.add(Line::new(rendered(&mut text, ("@Target: {", (targets, "}")))))?;
+    }
+    let policies =
+        value(b"Ljava/lang/annotation/Retention;").map(|policy| enum_constants(pool, policy));
+    // `CLASS` is what an annotation type gets if it says nothing.
+    for policy in policies.into_iter().flatten().filter(|policy| policy.0 != b"CLASS") {
+        lines.add(Line::new(rendered(&mut text, ("@Retention: ", policy))))?;
+    }
+    if let Some(container) = value(b"Ljava/lang/annotation/Repeatable;") {
+        lines.add(Line::new(rendered(&mut text, ("@Repeatable: ", container))))?;
+    }
+    if find(b"Ljava/lang/annotation/Inherited;").is_some() {
+        lines.add(Line::new(b"@Inherited".to_vec()))?;
+    }
+    text.finish().map(drop)
+}
+
+/// The sorted names of one enum constant, or of an array of them.
+fn enum_constants<'a>(pool: &'a Pool, value: &ElementValue) -> Vec<Name<'a>> {
+    let values = match value {
+        ElementValue::Array { values } => values.0.as_slice(),
+        single => std::slice::from_ref(single),
+    };
+    let names = values.iter().filter_map(|value| match value {
+        ElementValue::Enum { name, .. } => Some(pool.utf8(*name)),
+        _ => None,
+    });
+    names.collect::<BTreeSet<_>>().into_iter().map(Name).collect()
 }
 
 fn find<'a>(pool: &Pool, attributes: &'a [Attribute], descriptor: &[u8]) -> Option<&'a Annotation> {

@@ -47,5 +47,6 @@ pub fn render(class: &Class, class_path: &dyn ClassPath) -> Result<Vec<u8>, Erro
     let supertypes = Supertypes::of(class, &erasures, class_path)?;
     let mut lines = Lines::default();
     members::add(class, &erasures, &supertypes, &mut lines)?;
+    annotations::add_usage_rules(class, &mut lines)?;
     lines.below(header::line(class, &supertypes, class_path)?)
 }

@@ -66,3 +66,14 @@ fn protected_members_of_a_final_class() {
     versions.assert_still_works("new A(); E.X.name();");
     versions.assert_differences(&[]);
 }
+
+#[test]
+fn the_order_of_targets_and_a_default_retention() {
+    let versions = Versions::new(
+        &["@Target({ElementType.TYPE, ElementType.FIELD}) public @interface A {}"],
+        &["@Retention(RetentionPolicy.CLASS) @Documented
+            @Target({ElementType.FIELD, ElementType.TYPE}) public @interface A {}"],
+    );
+    versions.assert_still_works("@A class C { @A int field; }");
+    versions.assert_differences(&[]);
+}
