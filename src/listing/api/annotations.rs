@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::lines::{Line, Lines, rendered};
 use crate::classfile::annotation::{Annotation, ElementValue};
-use crate::classfile::attribute::{Attribute, Attributes};
+use crate::classfile::attribute::{Attribute, Attributes, Body};
 use crate::classfile::flags::ACC_ANNOTATION;
 use crate::classfile::pool::{Constant, Pool};
 use crate::classfile::{Class, Error};
@@ -26,6 +26,19 @@ impl Put for Deprecation<'_> {
             text.put("@Deprecated ");
         }
     }
+}
+
+/// How the JDK marks a preview API: since Java 16, before that, and in `ct.sym`.
+const PREVIEW_MARKS: [&[u8]; 3] = [
+    b"Ljdk/internal/javac/PreviewFeature;",
+    b"Ljdk/internal/PreviewFeature;",
+    b"Ljdk/internal/PreviewFeature+Annotation;",
+];
+
+/// The note for a preview API of the JDK. javac only warns about the use of a reflective one.
+pub fn preview_note(pool: &Pool, attributes: &[Attribute]) -> Option<&'static str> {
+    let mark = PREVIEW_MARKS.iter().find_map(|descriptor| find(pool, attributes, descriptor))?;
+    Some(if is_true(pool, mark, b"reflective") { "reflective preview" } else { "preview" })
 }
 
 /// Adds a line for each annotation that says where and how an annotation type can be used.
@@ -70,7 +83,12 @@ fn enum_constants<'a>(pool: &'a Pool, value: &ElementValue) -> Vec<Name<'a>> {
 }
 
 fn find<'a>(pool: &Pool, attributes: &'a [Attribute], descriptor: &[u8]) -> Option<&'a Annotation> {
-    let mut annotations = attributes.annotations().into_iter().flatten();
+    let mut annotations = attributes.iter().flat_map(|attribute| match &attribute.body {
+        Body::RuntimeVisibleAnnotations(all) | Body::RuntimeInvisibleAnnotations(all) => {
+            all.as_slice()
+        }
+        _ => &[],
+    });
     annotations.find(|annotation| pool.utf8(annotation.descriptor) == descriptor)
 }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::annotations::Deprecation;
+use super::annotations::{Deprecation, preview_note};
 use super::lines::Line;
 use super::supertypes::Supertypes;
 use super::visibility::{can_name, declared_flags, is_enum};
@@ -32,11 +32,19 @@ pub fn line(
     let interfaces = supertypes.interfaces.iter().map(|interface| Rendered(interface));
     class_tail(&mut text, superclass, interfaces, permits);
 
-    let mut line = Line::new(text.finish()?);
-    if class_path.exposure(class.name()) == Exposure::Unexported {
-        line.note("not exported");
-    }
-    Ok(line)
+    let is_unexported = class_path.exposure(class.name()) == Exposure::Unexported;
+    let needs_preview =
+        uses_preview(class) || supertypes.hidden.iter().any(|hidden| uses_preview(&hidden.class));
+    let preview =
+        needs_preview.then_some("preview").or_else(|| preview_note(&class.pool, &class.attributes));
+    Ok(Line::new(text.finish()?)
+        .with_note(preview)
+        .with_note(is_unexported.then_some("not exported")))
+}
+
+/// Whether the class loads only with `--enable-preview`, which Java 12 introduced.
+fn uses_preview(class: &Class) -> bool {
+    class.major_version >= 56 && class.minor_version == u16::MAX
 }
 
 /// javac seals an enum once a constant has a body, which changes nothing for outsiders.

@@ -20,6 +20,11 @@ impl Line {
         self.bytes.extend_from_slice(note.as_ref());
         self.has_notes = true;
     }
+
+    pub fn with_note(mut self, note: Option<&str>) -> Self {
+        note.into_iter().for_each(|note| self.note(note));
+        self
+    }
 }
 
 /// The lines below a class's declaration.

@@ -1,6 +1,6 @@
 //! The line of one field, method or inherited member class.
 
-use super::annotations::Deprecation;
+use super::annotations::{Deprecation, preview_note};
 use super::erasure::Erasures;
 use super::lines::{Line, rendered};
 use crate::classfile::Member;
@@ -37,7 +37,7 @@ pub fn field(text: &mut Text, erasures: &Erasures, field: &Member) -> Line {
     {
         line.note(rendered(text, (LINKS_AS, linked)));
     }
-    line
+    line.with_note(preview_note(text.pool, &field.attributes))
 }
 
 /// The line of a method that callers see with these flags.
@@ -61,7 +61,7 @@ pub fn method(text: &mut Text, erasures: &Erasures, method: &Member, flags: u16)
     {
         line.note(rendered(text, (LINKS_AS, linked.result)));
     }
-    line
+    line.with_note(preview_note(text.pool, &method.attributes))
 }
 
 /// The line of a member class of a supertype, which is `parameterized` if it has type arguments.

@@ -1,6 +1,6 @@
 //! What a module gives to those that require it.
 
-use super::annotations::Deprecation;
+use super::annotations::{Deprecation, preview_note};
 use super::lines::{Line, Lines, rendered};
 use crate::classfile::attribute::Attributes;
 use crate::classfile::{Class, Error};
@@ -22,5 +22,5 @@ pub fn render(class: &Class) -> Result<Vec<u8>, Error> {
         }
     }
     text.finish()?;
-    lines.below(declaration)
+    lines.below(declaration.with_note(preview_note(&class.pool, &class.attributes)))
 }

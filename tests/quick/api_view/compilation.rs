@@ -1,6 +1,7 @@
 //! Changes that stop the source of callers compiling show.
 
 use super::versions::Versions;
+use crate::support::Scratch;
 
 #[test]
 fn the_rules_of_an_annotation_type_change() {
@@ -26,4 +27,29 @@ fn the_rules_of_an_annotation_type_change() {
         "> @Retention: SOURCE",
         "> @Target: {TYPE}",
     ]);
+}
+
+#[test]
+fn a_preview_api_of_the_jdk_is_marked() {
+    let scratch = Scratch::new();
+    let sources = [
+        (
+            "jdk/internal/javac/PreviewFeature.java",
+            "package jdk.internal.javac; public @interface PreviewFeature { boolean reflective() default false; }",
+        ),
+        (
+            "java/lang/A.java",
+            "package java.lang; import jdk.internal.javac.PreviewFeature;
+            @PreviewFeature public interface A { @PreviewFeature int B = 1;
+            @PreviewFeature(reflective = true) void f(); void g(); }",
+        ),
+    ];
+    scratch.compile("classes", "--patch-module java.base=classes.src", &sources);
+    let expected = "\
+public interface java.lang.A // preview
+B: public static final int B = 1 // preview
+f(): public abstract void f() // reflective preview
+g(): public abstract void g()
+";
+    assert_eq!(scratch.sh("jarfs cat --view api classes java.lang.A"), expected);
 }

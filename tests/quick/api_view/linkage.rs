@@ -77,3 +77,21 @@ fn a_signature_that_disagrees_with_the_descriptor() {
     assert_has(&api, "java.util.List<T> other() // links as java.util.Set\n");
     assert_has(&api, "T cycle() // links as java.util.Set\n");
 }
+
+#[test]
+fn a_class_or_its_hidden_superclass_starts_to_need_preview_features() {
+    let library = ["public class A {}", "public class B extends Base {}", "class Base {}"];
+    let versions = Versions::new(&library, &library);
+    for name in ["new/p/A.class", "new/p/Base.class"] {
+        let mut bytes = versions.0.bytes(name);
+        bytes[4..6].fill(0xff);
+        versions.0.write(name, bytes);
+    }
+    versions.assert_fails_to_link("new B();", "--enable-preview");
+    versions.assert_differences(&[
+        "< public class p.A",
+        "> public class p.A // preview",
+        "< public class p.B",
+        "> public class p.B // preview",
+    ]);
+}
