@@ -1,5 +1,6 @@
 //! The api view: what other code can compile against.
 
+mod abstract_methods;
 mod compilation;
 mod harmless;
 mod inherited_classes;

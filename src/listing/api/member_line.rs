@@ -40,15 +40,24 @@ pub fn field(text: &mut Text, erasures: &Erasures, field: &Member) -> Line {
     line.with_note(preview_note(text.pool, &field.attributes))
 }
 
-/// The line of a method that callers see with these flags.
-pub fn method(text: &mut Text, erasures: &Erasures, method: &Member, flags: u16) -> Line {
+/// With `hides_abstract`, the line leaves that modifier out.
+pub fn method(text: &mut Text, erasures: &Erasures, method: &Member, hides_abstract: bool) -> Line {
     let descriptor = MethodDescriptor::parse(text.pool.utf8(method.descriptor));
     let parameters = descriptor.iter().flat_map(MethodDescriptor::parameters);
-    let flags = flags & !(ACC_NATIVE | ACC_SYNCHRONIZED | ACC_STRICT);
+    let flags = method.access_flags & !(ACC_NATIVE | ACC_SYNCHRONIZED | ACC_STRICT);
     let start = text.len();
     put!(text, method.name, "(", Joined(", ", parameters), "): ");
-    put!(text, Deprecation(&method.attributes), MethodDeclaration(method, flags));
-    let mut bytes = with_sorted_throws(&text.out[start..]);
+    text.put(Deprecation(&method.attributes));
+    let mut bytes = text.out[start..].to_vec();
+    let mut declaration = with_sorted_throws(rendered(text, MethodDeclaration(method, flags)));
+    // Clearing the flag instead would turn a method of an interface into a `default` one.
+    if hides_abstract
+        && flags & ACC_ABSTRACT != 0
+        && let Some(at) = memchr::memmem::find(&declaration, b"abstract ")
+    {
+        declaration.drain(at..at + "abstract ".len());
+    }
+    bytes.extend(declaration);
     bytes.extend(rendered(
         text,
         method.attributes.annotation_default().map(|value| (" default ", value)),
@@ -74,12 +83,12 @@ pub fn class(text: &mut Text, row: &InnerClass, parameterized: Option<&[u8]>) ->
 }
 
 /// The order of a `throws` clause means nothing to a caller, and neither does a repeated class.
-fn with_sorted_throws(declaration: &[u8]) -> Vec<u8> {
+fn with_sorted_throws(declaration: Vec<u8>) -> Vec<u8> {
     const KEYWORD: &[u8] = b") throws";
     // A declaration with no clause ends in its parameters, whatever words its name holds.
     let clause =
-        (!declaration.ends_with(b")")).then(|| memchr::memmem::rfind(declaration, KEYWORD));
-    let Some(start) = clause.flatten() else { return declaration.to_vec() };
+        (!declaration.ends_with(b")")).then(|| memchr::memmem::rfind(&declaration, KEYWORD));
+    let Some(start) = clause.flatten() else { return declaration };
     let (head, list) = declaration.split_at(start + KEYWORD.len());
     let mut thrown: Vec<_> = list.split(|&byte| byte == b',').collect();
     thrown.sort_unstable();

@@ -1,9 +1,15 @@
 //! Which members a class shows, those inherited from hidden supertypes included.
 
+use std::cell::LazyCell;
+
+use super::ClassPath;
+use super::ancestors::Ancestors;
 use super::erasure::Erasures;
-use super::lines::{Line, Lines};
+use super::lines::Lines;
 use super::member_line;
-use super::overriding::{Key, Overriding, declared_methods, is_inheritable, member_classes};
+use super::overriding::{
+    Key, Overriding, declared_methods, is_inheritable, is_interface, member_classes,
+};
 use super::supertypes::{Hidden, Supertypes};
 use super::visibility::{is_accessible, is_enum, is_final, is_synthetic};
 use crate::classfile::flags::*;
@@ -15,12 +21,18 @@ pub fn add(
     class: &Class,
     erasures: &Erasures,
     supertypes: &Supertypes,
+    class_path: &dyn ClassPath,
     lines: &mut Lines,
 ) -> Result<(), Error> {
     let hidden = supertypes.hidden.iter().map(|hidden| &*hidden.class);
     let classes: Vec<_> = [class].into_iter().chain(hidden).collect();
-    let members =
-        Members { class, is_final: is_final(class), overriding: Overriding::new(&classes) };
+    let ancestors = || Ancestors::of(supertypes, class_path);
+    let members = Members {
+        ancestors: LazyCell::new(&ancestors),
+        class,
+        is_final: is_final(class),
+        overriding: Overriding::new(&classes),
+    };
     let hidden = supertypes.hidden.iter().map(Some);
     for (position, hidden) in [None].into_iter().chain(hidden).enumerate() {
         let text =
@@ -49,6 +61,8 @@ struct Members<'a> {
     /// The listed class.
     class: &'a Class,
     is_final: bool,
+    /// Few classes need these, and reading them takes time.
+    ancestors: LazyCell<Ancestors, &'a dyn Fn() -> Ancestors>,
     overriding: Overriding<'a>,
 }
 
@@ -66,12 +80,44 @@ impl<'a> Members<'a> {
 
     fn add_methods(&self, owner: &mut Owner<'a>, lines: &mut Lines) -> Result<(), Error> {
         let class = owner.text.class;
-        for method in declared_methods(class).filter(|method| self.is_api(method)) {
-            if owner.position == 0 || self.inherits(owner, method) {
-                lines.add(self.method_line(owner, method))?;
-            }
+        let mut methods: Vec<_> =
+            declared_methods(class).filter(|method| self.is_api(method)).collect();
+        methods.retain(|method| owner.position == 0 || self.inherits(owner, method));
+        let is_hidden_interface = owner.position > 0 && is_interface(class);
+        if is_hidden_interface && !methods.is_empty() {
+            self.drop_implemented(class, &mut methods);
+        }
+        for method in methods {
+            let is_abstract = method.access_flags & ACC_ABSTRACT != 0;
+            let is_unsure = is_hidden_interface && is_abstract && self.ancestors.lacks_superclass;
+            // Each constant of an enum implements the enum's abstract methods.
+            let is_enum = is_enum(self.class);
+            let line =
+                member_line::method(&mut owner.text, owner.erasures, method, is_unsure || is_enum);
+            lines.add(
+                line.with_note((is_unsure && !is_enum).then_some("a superclass may implement it")),
+            )?;
         }
         Ok(())
+    }
+
+    /// Leaves out the methods of a hidden interface that come with a nameable supertype.
+    fn drop_implemented(&self, interface: &Class, methods: &mut Vec<&Member>) {
+        let ancestors = &*self.ancestors;
+        if ancestors.contains(interface) {
+            methods.clear();
+        } else if !is_interface(self.class) {
+            let links: Vec<_> =
+                methods.iter().map(|method| interface.name_and_descriptor(method)).collect();
+            let implemented = ancestors.in_superclasses(&links);
+            // A class that is not abstract compiled only because the missing superclass has them.
+            let has_all = ancestors.lacks_superclass && self.class.access_flags & ACC_ABSTRACT == 0;
+            methods.retain(|method| {
+                let must_be_implemented = has_all && method.access_flags & ACC_ABSTRACT != 0;
+                !must_be_implemented
+                    && !implemented.contains(&interface.name_and_descriptor(method))
+            });
+        }
     }
 
     /// An inherited member class has a file, but only this line says that it is a member here.
@@ -97,12 +143,6 @@ impl<'a> Members<'a> {
             }
         }
         Ok(())
-    }
-
-    fn method_line(&self, owner: &mut Owner, method: &Member) -> Line {
-        // Each constant of an enum implements the enum's abstract methods.
-        let ignored = if is_enum(self.class) { ACC_ABSTRACT } else { 0 };
-        member_line::method(&mut owner.text, owner.erasures, method, method.access_flags & !ignored)
     }
 
     fn inherits(&self, owner: &Owner<'a>, method: &Member) -> bool {

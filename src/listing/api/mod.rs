@@ -1,5 +1,6 @@
 //! The api view: what other code can compile against, one sorted line per member.
 
+mod ancestors;
 mod annotations;
 mod erasure;
 mod header;
@@ -46,7 +47,7 @@ pub fn render(class: &Class, class_path: &dyn ClassPath) -> Result<Vec<u8>, Erro
     let erasures = Erasures::of(class, class_path);
     let supertypes = Supertypes::of(class, &erasures, class_path)?;
     let mut lines = Lines::default();
-    members::add(class, &erasures, &supertypes, &mut lines)?;
+    members::add(class, &erasures, &supertypes, class_path, &mut lines)?;
     annotations::add_usage_rules(class, &mut lines)?;
     lines.below(header::line(class, &supertypes, class_path)?)
 }

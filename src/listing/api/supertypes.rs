@@ -20,6 +20,8 @@ pub struct Supertypes {
     pub superclass: Option<Vec<u8>>,
     /// As text, sorted.
     pub interfaces: Vec<Vec<u8>>,
+    /// The internal names of all of those, each with whether it is the superclass.
+    pub nameable: Vec<(Vec<u8>, bool)>,
     pub hidden: Vec<Hidden>,
 }
 
@@ -94,8 +96,15 @@ impl Search<'_> {
                     let hidden = self.bind(&mut text, erasures, class, supertype);
                     self.pending.push_back(hidden);
                 }
-                None if is_class => self.found.superclass = Some(rendered(&mut text, supertype)),
-                None => self.found.interfaces.push(rendered(&mut text, supertype)),
+                None => {
+                    let spelled = rendered(&mut text, supertype);
+                    if is_class {
+                        self.found.superclass = Some(spelled)
+                    } else {
+                        self.found.interfaces.push(spelled)
+                    }
+                    self.found.nameable.push((name.clone(), is_class));
+                }
             }
         }
         text.finish().map(drop)
