@@ -10,6 +10,7 @@ mod members;
 mod module;
 mod nameable_classes;
 mod overriding;
+mod package_abstract;
 mod supertypes;
 mod visibility;
 
@@ -48,6 +49,7 @@ pub fn render(class: &Class, class_path: &dyn ClassPath) -> Result<Vec<u8>, Erro
     let supertypes = Supertypes::of(class, &erasures, class_path)?;
     let mut lines = Lines::default();
     members::add(class, &erasures, &supertypes, class_path, &mut lines)?;
+    package_abstract::add(class, class_path, &mut lines)?;
     annotations::add_usage_rules(class, &mut lines)?;
     lines.below(header::line(class, &supertypes, class_path)?)
 }

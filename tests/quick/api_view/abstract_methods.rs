@@ -55,3 +55,26 @@ fn an_abstract_class_with_a_missing_superclass_says_that_it_cannot_tell() {
         "clear(): public void clear() // a superclass may implement it\nclear(): public void clear()\n"
     );
 }
+
+#[test]
+fn a_new_package_private_abstract_method_shows_where_outsiders_extend() {
+    let subclasses = [
+        "public abstract class A extends Closed {}",
+        "public abstract class Done extends Closed { void f() {} }",
+    ];
+    let old = [
+        "public abstract class Closed { Closed() {} public void run() {} }",
+        "public abstract class Own {}",
+    ];
+    let new = [
+        "public abstract class Closed { Closed() {} public void run() { f(); } abstract void f(); }",
+        "public abstract class Own { abstract int g(); }",
+    ];
+    let versions =
+        Versions::new(&[&subclasses[..], &old].concat(), &[&subclasses[..], &new].concat());
+    versions.assert_fails_to_link("new A() {}.run();", "AbstractMethodError");
+    versions.assert_stops_compiling("new Own() {};");
+    versions.assert_still_works("new Done() {}.run();");
+    versions.assert_differences(&["> f(): abstract void f()", "> g(): abstract int g()"]);
+    assert_eq!(versions.0.text("out/summary"), "M p/A.api\nM p/Own.api\n");
+}
