@@ -63,6 +63,7 @@ get(): public java.lang.String get() // links as java.lang.Object
 get(int): public java.lang.String get(int) // links as java.lang.Object
 offered(): public default void offered()
 own(java.lang.Object): public <T> T own(T)
+put(java.lang.Object): public void put(java.lang.Object) // bridge
 put(java.lang.String): public void put(java.lang.String)
 size(): public int size()
 ";

@@ -31,12 +31,14 @@ pub struct Ancestors {
     names: HashSet<Vec<u8>>,
     /// Whether a superclass is not in the source, or is too far away to be read.
     pub lacks_superclass: bool,
+    /// The same for any supertype.
+    pub lacks_any: bool,
 }
 
 impl Ancestors {
     pub fn of(supertypes: &Supertypes, class_path: &dyn ClassPath) -> Self {
         let (classes, names) = Default::default();
-        let mut found = Self { classes, names, lacks_superclass: false };
+        let mut found = Self { classes, names, lacks_superclass: false, lacks_any: false };
         let mut pending = supertypes.nameable.clone();
         while let Some((name, is_class)) = pending.pop() {
             if KNOWN_TYPES.contains(&&name[..]) || !found.names.insert(name.clone()) {
@@ -45,6 +47,7 @@ impl Ancestors {
             let has_room = found.classes.len() < limits::RELATED_CLASSES;
             let Some(class) = has_room.then(|| class_path.find(&name)).flatten() else {
                 found.lacks_superclass |= is_class;
+                found.lacks_any = true;
                 continue;
             };
             let above = supertype_names(&class).enumerate();
@@ -62,6 +65,11 @@ impl Ancestors {
     /// Those of `wanted` that a superclass declares as public methods.
     pub fn in_superclasses<'a>(&self, wanted: &[Link<'a>]) -> HashSet<Link<'a>> {
         declared(self.classes.iter().filter(|class| !is_interface(class)), ACC_PUBLIC, wanted)
+    }
+
+    /// Those of `wanted` that any of the supertypes declares as public or protected methods.
+    pub fn in_any<'a>(&self, wanted: &[Link<'a>]) -> HashSet<Link<'a>> {
+        declared(self.classes.iter(), ACC_PUBLIC | ACC_PROTECTED, wanted)
     }
 }
 

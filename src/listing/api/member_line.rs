@@ -3,6 +3,7 @@
 use super::annotations::{Deprecation, preview_note};
 use super::erasure::Erasures;
 use super::lines::{Line, rendered};
+use super::synthetic;
 use crate::classfile::Member;
 use crate::classfile::attribute::{Attributes, InnerClass};
 use crate::classfile::descriptor::{FieldType, MethodDescriptor};
@@ -37,7 +38,7 @@ pub fn field(text: &mut Text, erasures: &Erasures, field: &Member) -> Line {
     {
         line.note(rendered(text, (LINKS_AS, linked)));
     }
-    line.with_note(preview_note(text.pool, &field.attributes))
+    line.with_note(preview_note(text.pool, &field.attributes)).with_note(synthetic::note(field))
 }
 
 /// With `hides_abstract`, the line leaves that modifier out.
@@ -70,7 +71,19 @@ pub fn method(text: &mut Text, erasures: &Erasures, method: &Member, hides_abstr
     {
         line.note(rendered(text, (LINKS_AS, linked.result)));
     }
-    line.with_note(preview_note(text.pool, &method.attributes))
+    line.with_note(preview_note(text.pool, &method.attributes)).with_note(synthetic::note(method))
+}
+
+/// Compilers differ in what else they copy to a bridge, so only what links shows.
+pub fn bridge(text: &mut Text, bridge: &Member) -> Line {
+    let access_flags = bridge.access_flags & (ACC_PUBLIC | ACC_PROTECTED) | ACC_ABSTRACT;
+    let bare = Member {
+        access_flags,
+        name: bridge.name,
+        descriptor: bridge.descriptor,
+        attributes: Vec::new(),
+    };
+    method(text, &Erasures::default(), &bare, true).with_note(Some("bridge"))
 }
 
 /// The line of a member class of a supertype, which is `parameterized` if it has type arguments.

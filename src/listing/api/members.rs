@@ -11,7 +11,9 @@ use super::overriding::{
     Key, Overriding, declared_methods, is_inheritable, is_interface, member_classes,
 };
 use super::supertypes::{Hidden, Supertypes};
-use super::visibility::{is_accessible, is_enum, is_final, is_synthetic};
+use super::synthetic;
+use super::visibility::{can_name, is_accessible, is_enum, is_final};
+use crate::classfile::descriptor::{Element, MethodDescriptor};
 use crate::classfile::flags::*;
 use crate::classfile::{Class, Error, Member};
 use crate::listing::Style;
@@ -28,6 +30,7 @@ pub fn add(
     let classes: Vec<_> = [class].into_iter().chain(hidden).collect();
     let ancestors = || Ancestors::of(supertypes, class_path);
     let members = Members {
+        class_path,
         ancestors: LazyCell::new(&ancestors),
         class,
         is_final: is_final(class),
@@ -61,6 +64,7 @@ struct Members<'a> {
     /// The listed class.
     class: &'a Class,
     is_final: bool,
+    class_path: &'a dyn ClassPath,
     /// Few classes need these, and reading them takes time.
     ancestors: LazyCell<Ancestors, &'a dyn Fn() -> Ancestors>,
     overriding: Overriding<'a>,
@@ -69,7 +73,7 @@ struct Members<'a> {
 impl<'a> Members<'a> {
     fn add_fields(&self, owner: &mut Owner<'a>, lines: &mut Lines) -> Result<(), Error> {
         let class = owner.text.class;
-        for field in class.fields.iter().filter(|field| self.is_api(field)) {
+        for field in class.fields.iter().filter(|field| self.is_api(class, field)) {
             if !self.overriding.is_replaced(owner.position, Key::Field(class.pool.utf8(field.name)))
             {
                 lines.add(member_line::field(&mut owner.text, owner.erasures, field))?;
@@ -80,9 +84,18 @@ impl<'a> Members<'a> {
 
     fn add_methods(&self, owner: &mut Owner<'a>, lines: &mut Lines) -> Result<(), Error> {
         let class = owner.text.class;
-        let mut methods: Vec<_> =
-            declared_methods(class).filter(|method| self.is_api(method)).collect();
+        let api = declared_methods(class).filter(|method| self.is_api(class, method));
+        let (mut bridges, mut methods): (Vec<_>, Vec<_>) =
+            api.partition(|method| synthetic::is_bridge(method));
         methods.retain(|method| owner.position == 0 || self.inherits(owner, method));
+        if !bridges.is_empty() {
+            // A bridge is a descriptor that links, whichever class has the method behind it.
+            synthetic::keep_unexplained(class, &mut bridges, &self.ancestors, &self.overriding);
+            bridges.retain(|bridge| self.can_name_types(class, bridge));
+        }
+        for bridge in bridges {
+            lines.add(member_line::bridge(&mut owner.text, bridge))?;
+        }
         let is_hidden_interface = owner.position > 0 && is_interface(class);
         if is_hidden_interface && !methods.is_empty() {
             self.drop_implemented(class, &mut methods);
@@ -145,14 +158,25 @@ impl<'a> Members<'a> {
         Ok(())
     }
 
+    /// A bridge that names a hidden class would show each renaming of that class as a change.
+    fn can_name_types(&self, class: &Class, method: &Member) -> bool {
+        let descriptor = MethodDescriptor::parse(class.pool.utf8(method.descriptor));
+        let mut types = descriptor
+            .iter()
+            .flat_map(|descriptor| descriptor.parameters().chain([descriptor.result]));
+        types.all(|field_type| match field_type.element {
+            Element::Class(name) => can_name(name, self.class_path),
+            Element::Primitive(_) => true,
+        })
+    }
+
     fn inherits(&self, owner: &Owner<'a>, method: &Member) -> bool {
         let class = owner.text.class;
         let key = Key::of_method(class, method);
         is_inheritable(class, method) && !self.overriding.is_replaced(owner.position, key)
     }
 
-    fn is_api(&self, member: &Member) -> bool {
-        is_accessible(member.access_flags, self.is_final)
-            && !is_synthetic(member.access_flags, &member.attributes)
+    fn is_api(&self, class: &Class, member: &Member) -> bool {
+        is_accessible(member.access_flags, self.is_final) && !synthetic::is_plumbing(class, member)
     }
 }

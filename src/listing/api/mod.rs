@@ -12,6 +12,7 @@ mod nameable_classes;
 mod overriding;
 mod package_abstract;
 mod supertypes;
+mod synthetic;
 mod visibility;
 
 use std::sync::Arc;

@@ -1,7 +1,9 @@
 //! Which members of hidden supertypes a class does not inherit, as a nearer one replaces them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use super::ancestors::Link;
+use super::visibility::is_synthetic;
 use crate::classfile::attribute::{Attributes, InnerClass};
 use crate::classfile::flags::*;
 use crate::classfile::instruction::Operand;
@@ -31,11 +33,18 @@ pub struct Overriding<'a> {
     /// Whether the class of the first index is a subtype of that of the second.
     extends: Vec<Vec<bool>>,
     declarers: HashMap<Key<'a>, Vec<usize>>,
+    /// The methods of the hidden supertypes that are not synthetic.
+    written: HashSet<Link<'a>>,
 }
 
 impl<'a> Overriding<'a> {
     pub fn new(classes: &'a [&'a Class]) -> Self {
-        let mut overriding = Self { classes, extends: Vec::new(), declarers: HashMap::new() };
+        let mut overriding = Self {
+            classes,
+            extends: Vec::new(),
+            declarers: HashMap::new(),
+            written: HashSet::new(),
+        };
         // Most classes have no hidden supertype, and need no index.
         if classes.len() > 1 {
             overriding.extends = subtype_relation(classes);
@@ -56,7 +65,15 @@ impl<'a> Overriding<'a> {
         member_classes(class).for_each(|row| declare(Key::Class(class.pool.utf8(row.inner_name))));
         for method in declared_methods(class).filter(|method| is_inheritable(class, method)) {
             declare(Key::of_method(class, method));
+            if position > 0 && !is_synthetic(method.access_flags, &method.attributes) {
+                self.written.insert(class.name_and_descriptor(method));
+            }
         }
+    }
+
+    /// Whether the source of a hidden supertype declares this method.
+    pub fn is_written(&self, link: Link<'a>) -> bool {
+        self.written.contains(&link)
     }
 
     /// Whether a nearer member replaces this one of the class at `owner`.

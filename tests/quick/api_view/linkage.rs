@@ -95,3 +95,56 @@ fn a_class_or_its_hidden_superclass_starts_to_need_preview_features() {
         "> public class p.B // preview",
     ]);
 }
+
+#[test]
+fn a_bridge_goes_away() {
+    let class =
+        |rest: &str| format!("public class A {rest} {{ public String get() {{ return null; }} }}");
+    let versions = Versions::new(
+        &[
+            "class Base { public Object get() { return null; } }",
+            &class("extends Base implements Serializable"),
+        ],
+        &[&class("implements Serializable")],
+    );
+    let caller = "java.lang.invoke.MethodHandles.lookup().findVirtual(A.class, \"get\",
+        java.lang.invoke.MethodType.methodType(Object.class));";
+    versions.assert_fails_to_link(caller, "NoSuchMethodError");
+    versions.assert_differences(&["< get(): public java.lang.Object get() // bridge"]);
+}
+
+#[test]
+fn a_bridge_that_a_nameable_supertype_explains_has_no_line() {
+    let scratch = Scratch::new();
+    let library = [
+        "public interface Far<T> { T get(); }",
+        "public interface Near extends Far<String> {}",
+        "public class A implements Near, Cloneable { public String get() { return null; } public A clone() { return this; } }",
+        "public class B implements Comparable<B> { public int compareTo(B other) { return 0; } }",
+    ];
+    compile(&scratch, "classes", "", &library);
+    assert_eq!(scratch.sh("jarfs cat classes | grep -c ACC_BRIDGE"), "3\n");
+    let api = scratch.sh("jarfs cat --view api classes");
+    assert!(!api.contains("java.lang.Object"), "{api}");
+}
+
+#[test]
+fn synthetic_members_show_unless_only_the_library_calls_them() {
+    let (scratch, mut class) = (Scratch::new(), ClassFile::new("A"));
+    for name in ["f$default", "access$getX$p", "$anonfun$f$1", "lambda$f$0", "getX$annotations"] {
+        class.add_method(0x1009, name, "(I)V", &[]);
+    }
+    class.add_method(0x1049, "g$default", "(I)V", &[]);
+    class.add_method(0x0009, "access$written", "()V", &[]);
+    let field = class.member(0x1009, "hidden", "I", &[]);
+    class.fields.push(field);
+    scratch.write("A.class", class.bytes());
+    let expected = "\
+public class A
+access$written(): public static void access$written()
+f$default(int): public static void f$default(int) // synthetic
+g$default(int): public static void g$default(int) // synthetic
+hidden: public static int hidden // synthetic
+";
+    assert_eq!(scratch.sh("jarfs cat --view api A.class"), expected);
+}
