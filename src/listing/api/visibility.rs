@@ -23,7 +23,12 @@ pub fn can_name(name: &[u8], class_path: &dyn ClassPath) -> bool {
 /// The flags of the class as outsiders see it.
 pub fn declared_flags(class: &Class) -> u16 {
     // Only `InnerClasses` says that a nested class is static, protected or private.
-    let flags = own_row(class).map_or(class.access_flags, |row| row.access_flags);
+    let mut flags = own_row(class).map_or(class.access_flags, |row| row.access_flags);
+    // The JVM checks the header and javac checks the row, so the stricter of the two counts.
+    flags |= class.access_flags & (ACC_FINAL | ACC_ABSTRACT);
+    if class.access_flags & ACC_PUBLIC == 0 {
+        flags &= !(ACC_PUBLIC | ACC_PROTECTED);
+    }
     // Only its own constants can extend an enum, whatever flags their bodies give it.
     if is_enum(class) { flags & !ACC_ABSTRACT | ACC_FINAL } else { flags }
 }

@@ -148,3 +148,24 @@ hidden: public static int hidden // synthetic
 ";
     assert_eq!(scratch.sh("jarfs cat --view api A.class"), expected);
 }
+
+#[test]
+fn the_header_of_a_nested_class_is_stricter_than_its_row() {
+    let library = ["public class A { public static class Closed {} public static class Final {} }"];
+    let versions = Versions::new(&library, &library);
+    for (name, flags) in [("new/p/A$Closed.class", 0x20), ("new/p/A$Final.class", 0x31)] {
+        let mut class = jarfs::classfile::Class::decode(&versions.0.bytes(name)).unwrap();
+        class.access_flags = flags;
+        let mut bytes = Vec::new();
+        class.encode(&mut bytes);
+        versions.0.write(name, bytes);
+    }
+    versions.assert_fails_to_link("new A.Closed();", "IllegalAccessError");
+    versions.assert_fails_to_link("new A.Final() {};", "final class");
+    versions.assert_differences(&[
+        "< public static class p.A$Closed",
+        "< <init>(): public void <init>()",
+        "< public static class p.A$Final",
+        "> public static final class p.A$Final",
+    ]);
+}
