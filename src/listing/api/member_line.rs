@@ -4,12 +4,13 @@ use super::annotations::{Deprecation, preview_note};
 use super::erasure::Erasures;
 use super::lines::{Line, rendered};
 use super::synthetic;
-use crate::classfile::Member;
+use super::visibility::is_enum;
 use crate::classfile::attribute::{Attributes, InnerClass};
-use crate::classfile::descriptor::{FieldType, MethodDescriptor};
+use crate::classfile::descriptor::{Element, FieldType, MethodDescriptor};
 use crate::classfile::flags::*;
 use crate::classfile::pool::Constant;
 use crate::classfile::signature::{MethodSignature, Type};
+use crate::classfile::{Class, Member};
 use crate::listing::declaration::{FieldDeclaration, MethodDeclaration, signature_in};
 use crate::listing::items::Joined;
 use crate::listing::literal::Character;
@@ -38,7 +39,17 @@ pub fn field(text: &mut Text, erasures: &Erasures, field: &Member) -> Line {
     {
         line.note(rendered(text, (LINKS_AS, linked)));
     }
+    if looks_like_enum_constant(text.class, field) && field.access_flags & ACC_ENUM == 0 {
+        line.note("not an enum constant");
+    }
     line.with_note(preview_note(text.pool, &field.attributes)).with_note(synthetic::note(field))
+}
+
+fn looks_like_enum_constant(class: &Class, field: &Member) -> bool {
+    let own_type = FieldType { dimensions: 0, element: Element::Class(class.name()) };
+    is_enum(class)
+        && field.access_flags & (ACC_STATIC | ACC_FINAL) == ACC_STATIC | ACC_FINAL
+        && FieldType::parse(class.pool.utf8(field.descriptor)) == Some(own_type)
 }
 
 /// With `hides_abstract`, the line leaves that modifier out.

@@ -53,3 +53,16 @@ g(): public abstract void g()
 ";
     assert_eq!(scratch.sh("jarfs cat --view api classes java.lang.A"), expected);
 }
+
+#[test]
+fn an_enum_constant_becomes_an_alias() {
+    let versions = Versions::new(
+        &["public enum A { X, Y }"],
+        &["public enum A { X; public static final A Y = X; }"],
+    );
+    versions.assert_stops_compiling("switch (A.X) { case Y: }");
+    versions.assert_differences(&[
+        "< Y: public static final p.A Y",
+        "> Y: public static final p.A Y // not an enum constant",
+    ]);
+}
