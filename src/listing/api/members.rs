@@ -41,7 +41,7 @@ pub fn add(
         let text =
             hidden.map_or_else(|| Text::new(class, Style::default(), Vec::new()), Hidden::text);
         let erasures = hidden.map_or(erasures, |hidden| &hidden.erasures);
-        let mut owner = Owner { position, text, erasures };
+        let mut owner = Owner { position, is_raw: text.erases, text, erasures };
         members.add_fields(&mut owner, lines)?;
         members.add_methods(&mut owner, lines)?;
         if let Some(hidden) = hidden {
@@ -58,6 +58,15 @@ struct Owner<'a> {
     position: usize,
     text: Text<'a>,
     erasures: &'a Erasures,
+    /// Whether the listed class extends this one as a raw type.
+    is_raw: bool,
+}
+
+impl Owner<'_> {
+    /// A raw type erases its instance members, but its static members keep their generics.
+    fn prepare_for(&mut self, member: &Member) {
+        self.text.erases = self.is_raw && member.access_flags & ACC_STATIC == 0;
+    }
 }
 
 struct Members<'a> {
@@ -76,6 +85,7 @@ impl<'a> Members<'a> {
         for field in class.fields.iter().filter(|field| self.is_api(class, field)) {
             if !self.overriding.is_replaced(owner.position, Key::Field(class.pool.utf8(field.name)))
             {
+                owner.prepare_for(field);
                 lines.add(member_line::field(&mut owner.text, owner.erasures, field))?;
             }
         }
@@ -101,6 +111,7 @@ impl<'a> Members<'a> {
             self.drop_implemented(class, &mut methods);
         }
         for method in methods {
+            owner.prepare_for(method);
             let is_abstract = method.access_flags & ACC_ABSTRACT != 0;
             let is_unsure = is_hidden_interface && is_abstract && self.ancestors.lacks_superclass;
             // Each constant of an enum implements the enum's abstract methods.

@@ -66,3 +66,17 @@ fn an_enum_constant_becomes_an_alias() {
         "> Y: public static final p.A Y // not an enum constant",
     ]);
 }
+
+#[test]
+fn a_static_member_of_a_raw_hidden_superclass_keeps_its_generics() {
+    let public = "public class A extends Base {}";
+    let versions = Versions::new(
+        &[public, "class Base<T> { public static List<String> all; }"],
+        &[public, "class Base<T> { public static List<Long> all; }"],
+    );
+    versions.assert_stops_compiling("java.util.List<String> all = A.all;");
+    versions.assert_differences(&[
+        "< all: public static java.util.List<java.lang.String> all",
+        "> all: public static java.util.List<java.lang.Long> all",
+    ]);
+}
