@@ -3,27 +3,37 @@
 use std::borrow::Cow;
 
 use super::annotations::{Deprecation, preview_note};
-use super::lines::Line;
+use super::lines::{Line, Lines};
 use super::supertypes::Supertypes;
 use super::visibility::{can_name, declared_flags, is_enum};
 use super::{ClassPath, Exposure};
 use crate::classfile::attribute::{Attributes, Body};
+use crate::classfile::pool::ClassIndex;
 use crate::classfile::{Class, Error};
 use crate::listing::Style;
 use crate::listing::declaration::{class_head, class_signature, class_tail};
 use crate::listing::items::Rendered;
 use crate::listing::text::Text;
 
+/// Returns the first line, and adds to `lines` what its `permits` clause cannot say.
 pub fn line(
     class: &Class,
     supertypes: &Supertypes,
     class_path: &dyn ClassPath,
+    lines: &mut Lines,
 ) -> Result<Line, Error> {
     let class = &*without_sealed_enum(class);
-    let permits = class.attributes.permitted_subclasses().into_iter().flatten();
-    let mut permits: Vec<_> =
-        permits.filter(|&&index| can_name(class.pool.name(index), class_path)).collect();
+    let (mut permits, hidden): (Vec<&ClassIndex>, Vec<_>) = class
+        .attributes
+        .permitted_subclasses()
+        .into_iter()
+        .flatten()
+        .partition(|&&index| can_name(class.pool.name(index), class_path));
     permits.sort_by_key(|&&index| class.pool.name(index));
+    // A switch over the named subclasses stops being exhaustive once there is another.
+    if !permits.is_empty() && !hidden.is_empty() {
+        lines.add(Line::new(b"<permits>: also hidden classes".to_vec()))?;
+    }
 
     let mut text = Text::new(class, Style::default(), Vec::new());
     text.put(Deprecation(&class.attributes));

@@ -52,5 +52,6 @@ pub fn render(class: &Class, class_path: &dyn ClassPath) -> Result<Vec<u8>, Erro
     members::add(class, &erasures, &supertypes, class_path, &mut lines)?;
     package_abstract::add(class, class_path, &mut lines)?;
     annotations::add_usage_rules(class, &mut lines)?;
-    lines.below(header::line(class, &supertypes, class_path)?)
+    let declaration = header::line(class, &supertypes, class_path, &mut lines)?;
+    lines.below(declaration)
 }

@@ -80,3 +80,17 @@ fn a_static_member_of_a_raw_hidden_superclass_keeps_its_generics() {
         "> all: public static java.util.List<java.lang.Long> all",
     ]);
 }
+
+#[test]
+fn a_sealed_interface_gains_a_hidden_subclass() {
+    let named = "public record Named() implements A {}";
+    let versions = Versions::new(
+        &[named, "public sealed interface A permits Named {}"],
+        &[
+            named,
+            "public sealed interface A permits Named, Other {}",
+            "record Other() implements A {}",
+        ],
+    );
+    versions.assert_differences(&["> <permits>: also hidden classes"]);
+}
