@@ -4,15 +4,12 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::ClassPath;
-use super::overriding::{is_interface, supertype_names};
+use super::overriding::{Link, is_interface, supertype_names};
 use super::supertypes::Supertypes;
 use crate::classfile::Class;
 use crate::classfile::flags::*;
 use crate::limits;
 use crate::listing::types::OBJECT;
-
-/// A method's name and descriptor, by which the JVM links to it.
-pub type Link<'a> = (&'a [u8], &'a [u8]);
 
 /// The language fixes what these declare, so they need not be in the source.
 const KNOWN_TYPES: [&[u8]; 3] = [OBJECT, b"java/io/Serializable", b"java/lang/Cloneable"];

@@ -2,13 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::ancestors::Link;
 use super::visibility::is_synthetic;
 use crate::classfile::attribute::{Attributes, InnerClass};
 use crate::classfile::flags::*;
 use crate::classfile::instruction::Operand;
 use crate::classfile::opcode::Opcode;
 use crate::classfile::{Class, Member};
+
+/// A method's name and descriptor, by which the JVM links to it.
+pub type Link<'a> = (&'a [u8], &'a [u8]);
 
 /// What two members have in common if one overrides or hides the other.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
