@@ -27,8 +27,14 @@ pub fn is_plumbing(class: &Class, member: &Member) -> bool {
     ];
     const PARTS: [&str; 4] = ["lambda$", "$lambda-", "$anonfun$", "$annotations"];
     let name = class.pool.utf8(member.name);
+    // Kotlin opens a private constructor to the class around it with this one.
+    let opens_constructor = || {
+        class.name_and_descriptor(member)
+            == (b"<init>", b"(Lkotlin/jvm/internal/DefaultConstructorMarker;)V")
+    };
     note(member).is_some()
-        && (PREFIXES.iter().any(|prefix| name.starts_with(prefix.as_bytes()))
+        && (opens_constructor()
+            || PREFIXES.iter().any(|prefix| name.starts_with(prefix.as_bytes()))
             || PARTS
                 .iter()
                 .any(|part| name.windows(part.len()).any(|window| window == part.as_bytes())))

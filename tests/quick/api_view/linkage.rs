@@ -134,6 +134,7 @@ fn synthetic_members_show_unless_only_the_library_calls_them() {
     for name in ["f$default", "access$getX$p", "$anonfun$f$1", "lambda$f$0", "getX$annotations"] {
         class.add_method(0x1009, name, "(I)V", &[]);
     }
+    class.add_method(0x1001, "<init>", "(Lkotlin/jvm/internal/DefaultConstructorMarker;)V", &[]);
     class.add_method(0x1049, "g$default", "(I)V", &[]);
     class.add_method(0x0009, "access$written", "()V", &[]);
     let field = class.member(0x1009, "hidden", "I", &[]);
