@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::ClassPath;
-use super::visibility::{declared_flags, is_shown, outer_class};
+use super::visibility::{Naming, is_shown};
 use crate::classfile::Class;
 use crate::classfile::descriptor::{Element, FieldType};
 use crate::classfile::flags::ACC_STATIC;
@@ -12,6 +12,10 @@ use crate::classfile::signature::{Type, TypeParameter};
 use crate::limits;
 use crate::listing::declaration::class_signature;
 use crate::listing::types::OBJECT;
+
+/// Each enclosing class costs a walk of its own. A variable from further out only gets a note that
+/// it does not need.
+const ENCLOSING_CLASSES: usize = 8;
 
 /// The erasure of a class type, or of an array of one.
 #[derive(Clone)]
@@ -37,12 +41,14 @@ fn bounds<'a>(parameters: &'a [TypeParameter]) -> Bounds<'a> {
 impl Erasures {
     /// The variables that the class declares, and those of the shown classes around an inner class.
     pub fn of(class: &Class, class_path: &dyn ClassPath) -> Self {
-        let enclosing = |inner: &Class| {
-            let outer = outer_class(inner).filter(|_| declared_flags(inner) & ACC_STATIC == 0)?;
-            class_path.find(outer).filter(|outer| is_shown(outer, class_path))
+        let enclosing = |inner: &Class| match Naming::of(inner) {
+            Naming::Member { outer, flags } if flags & ACC_STATIC == 0 => {
+                class_path.find(outer).filter(|outer| is_shown(outer, class_path))
+            }
+            _ => None,
         };
         let outers = std::iter::successors(enclosing(class), |outer| enclosing(outer));
-        let outers: Vec<_> = outers.take(limits::RELATED_CLASSES).collect();
+        let outers: Vec<_> = outers.take(ENCLOSING_CLASSES).collect();
         let mut erasures = Self::default();
         for class in outers.iter().rev().map(|outer| &**outer).chain([class]) {
             let parameters = class_signature(class).type_parameters;

@@ -1,6 +1,7 @@
 //! Which members a class shows, those inherited from hidden supertypes included.
 
 use std::cell::LazyCell;
+use std::collections::HashMap;
 
 use super::ClassPath;
 use super::ancestors::Ancestors;
@@ -101,7 +102,7 @@ impl<'a> Members<'a> {
         if !bridges.is_empty() {
             // A bridge is a descriptor that links, whichever class has the method behind it.
             synthetic::keep_unexplained(class, &mut bridges, &self.ancestors, &self.overriding);
-            bridges.retain(|bridge| self.can_name_types(class, bridge));
+            self.drop_with_hidden_types(class, &mut bridges);
         }
         for bridge in bridges {
             lines.add(member_line::bridge(&mut owner.text, bridge))?;
@@ -170,15 +171,20 @@ impl<'a> Members<'a> {
     }
 
     /// A bridge that names a hidden class would show each renaming of that class as a change.
-    fn can_name_types(&self, class: &Class, method: &Member) -> bool {
-        let descriptor = MethodDescriptor::parse(class.pool.utf8(method.descriptor));
-        let mut types = descriptor
-            .iter()
-            .flat_map(|descriptor| descriptor.parameters().chain([descriptor.result]));
-        types.all(|field_type| match field_type.element {
-            Element::Class(name) => can_name(name, self.class_path),
-            Element::Primitive(_) => true,
-        })
+    fn drop_with_hidden_types(&self, class: &Class, bridges: &mut Vec<&Member>) {
+        let mut known = HashMap::new();
+        bridges.retain(|bridge| {
+            let descriptor = MethodDescriptor::parse(class.pool.utf8(bridge.descriptor));
+            let mut types = descriptor
+                .iter()
+                .flat_map(|descriptor| descriptor.parameters().chain([descriptor.result]));
+            types.all(|field_type| match field_type.element {
+                Element::Class(name) => {
+                    *known.entry(name).or_insert_with(|| can_name(name, self.class_path))
+                }
+                Element::Primitive(_) => true,
+            })
+        });
     }
 
     fn inherits(&self, owner: &Owner<'a>, method: &Member) -> bool {

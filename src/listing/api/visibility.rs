@@ -22,8 +22,12 @@ pub fn can_name(name: &[u8], class_path: &dyn ClassPath) -> bool {
 
 /// The flags of the class as outsiders see it.
 pub fn declared_flags(class: &Class) -> u16 {
+    flags_with_row(class, own_row(class))
+}
+
+fn flags_with_row(class: &Class, row: Option<&InnerClass>) -> u16 {
     // Only `InnerClasses` says that a nested class is static, protected or private.
-    let mut flags = own_row(class).map_or(class.access_flags, |row| row.access_flags);
+    let mut flags = row.map_or(class.access_flags, |row| row.access_flags);
     // The JVM checks the header and javac checks the row, so the stricter of the two counts.
     flags |= class.access_flags & (ACC_FINAL | ACC_ABSTRACT);
     if class.access_flags & ACC_PUBLIC == 0 {
@@ -38,7 +42,7 @@ pub fn is_enum(class: &Class) -> bool {
 }
 
 pub fn is_final(class: &Class) -> bool {
-    declared_flags(class) & ACC_FINAL != 0
+    class.access_flags & ACC_FINAL != 0 || is_enum(class)
 }
 
 /// Whether outsiders can use a member with these flags. A protected one takes a subclass.
@@ -48,13 +52,6 @@ pub fn is_accessible(flags: u16, in_final_class: bool) -> bool {
 
 pub fn is_synthetic(flags: u16, attributes: &[Attribute]) -> bool {
     flags & ACC_SYNTHETIC != 0 || attributes.synthetic().is_some()
-}
-
-/// The internal name of the class of which this one is a member.
-pub fn outer_class(class: &Class) -> Option<&[u8]> {
-    let row =
-        own_row(class).filter(|row| row.outer_class.is_present() && row.inner_name.is_present());
-    row.map(|row| class.pool.name(row.outer_class))
 }
 
 fn own_row(class: &Class) -> Option<&InnerClass> {
@@ -71,16 +68,19 @@ pub enum Naming<'a> {
 
 impl<'a> Naming<'a> {
     pub fn of(class: &'a Class) -> Self {
-        let flags = declared_flags(class);
+        let row = own_row(class);
+        let flags = flags_with_row(class, row);
         if is_synthetic(flags | class.access_flags, &class.attributes)
             || !is_accessible(flags, false)
         {
             return Self::Never;
         }
-        match outer_class(class) {
-            Some(outer) => Self::Member { outer, flags },
-            None if own_row(class).is_some() => Self::Never,
+        match row {
             None => Self::TopLevel,
+            Some(row) if !row.outer_class.is_present() || !row.inner_name.is_present() => {
+                Self::Never
+            }
+            Some(row) => Self::Member { outer: class.pool.name(row.outer_class), flags },
         }
     }
 }
