@@ -183,6 +183,19 @@ impl Body {
     }
 }
 
+impl Attribute {
+    /// Passes over the next attribute if it has this name, and returns whether it did.
+    pub(super) fn skip_if_named(name: &[u8], reader: &mut Reader) -> Result<bool> {
+        let index = reader.remaining().first_chunk().copied().map_or(0, u16::from_be_bytes);
+        if reader.pool.is_none_or(|pool| pool.utf8(index) != name) {
+            return Ok(false);
+        }
+        reader.take(2)?;
+        let length = u32::read(reader)?;
+        reader.take(length as usize).map(|_| true)
+    }
+}
+
 impl Layout for Attribute {
     fn read(reader: &mut Reader) -> Result<Self> {
         let name = Utf8Index::read(reader)?;

@@ -1,7 +1,7 @@
 //! The `ClassFile` structure (JVMS 4.1), its fields and its methods.
 
 use super::attribute::{Attribute, Attributes, BootstrapMethod, InnerClass, Place};
-use super::flags::{ACC_IDENTITY, ACC_INTERFACE, ACC_MODULE, ACC_STRICT_INIT};
+use super::flags::{ACC_BRIDGE, ACC_IDENTITY, ACC_INTERFACE, ACC_MODULE, ACC_STRICT_INIT};
 use super::pool::{ClassIndex, OptionalClass, Pool, Utf8Index};
 use super::{Error, Layout, Reader, Rest, Result};
 
@@ -42,10 +42,48 @@ layout! {
     }
 }
 
+struct MethodWithoutCode(Member);
+
+impl Layout for MethodWithoutCode {
+    fn read(reader: &mut Reader) -> Result<Self> {
+        let (access_flags, name, descriptor) =
+            (u16::read(reader)?, Layout::read(reader)?, Layout::read(reader)?);
+        let mut attributes = Vec::new();
+        for _ in 0..u16::read(reader)? {
+            if access_flags & ACC_BRIDGE != 0 || !Attribute::skip_if_named(b"Code", reader)? {
+                reader.charge(2 * size_of::<Attribute>())?;
+                attributes.push(Attribute::read(reader)?);
+            }
+        }
+        attributes.shrink_to_fit();
+        Ok(Self(Member { access_flags, name, descriptor, attributes }))
+    }
+
+    fn write(&self, out: &mut Vec<u8>) {
+        self.0.write(out);
+    }
+}
+
 impl Class {
     /// Fails only where the rest of the file cannot be found or named: an attribute that does not
     /// decode is kept as raw bytes.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
+        Self::decode_with(bytes, |reader| Place::Method.read(reader))
+    }
+
+    /// Leaves out the code, which is most of the work and of the memory. A bridge keeps its code,
+    /// since only that tells which method it stands for.
+    pub fn decode_declarations(bytes: &[u8]) -> Result<Self> {
+        Self::decode_with(bytes, |reader| {
+            let methods: Vec<MethodWithoutCode> = Place::Method.read(reader)?;
+            Ok(methods.into_iter().map(|method| method.0).collect())
+        })
+    }
+
+    fn decode_with(
+        bytes: &[u8],
+        read_methods: fn(&mut Reader) -> Result<Vec<Member>>,
+    ) -> Result<Self> {
         let mut reader = Reader::new(bytes);
         if reader.array()? != MAGIC {
             return Err(Error::new(0, "the magic number is not 0xCAFEBABE"));
@@ -63,7 +101,7 @@ impl Class {
             super_class: Layout::read(&mut reader)?,
             interfaces: Layout::read(&mut reader)?,
             fields: Place::Field.read(&mut reader)?,
-            methods: Place::Method.read(&mut reader)?,
+            methods: read_methods(&mut reader)?,
             attributes: Place::Class.read(&mut reader)?,
             trailing: Rest::read(&mut reader)?.0,
             heap_size: size_of::<Self>() + reader.heap_size(),

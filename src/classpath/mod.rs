@@ -8,9 +8,9 @@ mod roots;
 use std::sync::Arc;
 
 use crate::error::Result;
-use crate::source::Location;
 use crate::source::host::Observer;
-pub use models::{Lookup, decode_bounded, is_class, model_of, read_class};
+use crate::source::{File, Location};
+pub use models::{Lookup, declarations_of, decode_bounded, is_class, model_of, read_class};
 pub use modules::Exposure;
 pub use neighbours::Neighbours;
 use roots::Root;
@@ -35,11 +35,14 @@ impl ClassPath {
         self.top.search(observer, &mut ask)
     }
 
-    /// The class of an internal name, such as `java/util/Map$Entry`, from the first root that has it.
-    /// An error means that it could not be read just now.
+    /// The declarations of a class, by an internal name such as `java/util/Map$Entry`. An error means
+    /// that it could not be read just now.
     pub fn find(&self, name: &[u8], observer: &Observer) -> Result<Lookup> {
-        let path = models::path_of(name);
-        let file = self.search(observer, |root| root.container.find_file(&path, observer))?;
-        Lookup::of(file)
+        Lookup::of(self.find_file(&models::path_of(name), observer)?)
+    }
+
+    /// The file at this path in the first root that has one.
+    fn find_file(&self, path: &str, observer: &Observer) -> Result<Option<File>> {
+        self.search(observer, |root| root.container.find_file(path, observer))
     }
 }

@@ -19,7 +19,7 @@ pub enum Lookup {
 
 impl Lookup {
     pub(super) fn of(file: Option<File>) -> Result<Self> {
-        file.map_or(Ok(Self::Missing), |file| model_of(&file, None))
+        file.map_or(Ok(Self::Missing), |file| declarations_of(&file, None))
     }
 
     pub fn found(self) -> Option<Arc<Class>> {
@@ -59,10 +59,14 @@ pub fn read_class(file: &File) -> Result<Content> {
     file.read("a class", limits::CLASS_SIZE)
 }
 
-/// Decodes a class that will be sorted or searched. That takes time in proportion to the text that
-/// the class refers to, which can be far more than its size.
+/// Decodes a class that will be sorted or searched.
 pub fn decode_bounded(bytes: &[u8]) -> classfile::Result<Class> {
-    let class = Class::decode(bytes)?;
+    Class::decode(bytes).and_then(bounded)
+}
+
+/// Sorting and searching take time in proportion to the text that a class refers to, which can be
+/// far more than its size.
+fn bounded(class: Class) -> classfile::Result<Class> {
     if class.referenced_size() > limits::TEXT_SIZE {
         return Err(classfile::Error::text_too_long());
     }
@@ -70,16 +74,29 @@ pub fn decode_bounded(bytes: &[u8]) -> classfile::Result<Class> {
 }
 
 /// The shared model of a class file. A caller that has already read the bytes passes them in.
-///
-/// A model depends on no other, so loading cannot deadlock, even if classes refer to each other.
 pub fn model_of(file: &File, bytes: Option<&[u8]>) -> Result<Lookup> {
-    let decode = || -> Result<Class> {
+    shared(file, file.version(), bytes, Class::decode)
+}
+
+/// Like [`model_of`], but without the code of its methods, which makes it far smaller.
+pub fn declarations_of(file: &File, bytes: Option<&[u8]>) -> Result<Lookup> {
+    shared(file, !file.version(), bytes, Class::decode_declarations)
+}
+
+/// A model depends on no other, so loading cannot deadlock, even if classes refer to each other.
+fn shared(
+    file: &File,
+    key: u64,
+    bytes: Option<&[u8]>,
+    decode: fn(&[u8]) -> classfile::Result<Class>,
+) -> Result<Lookup> {
+    let load = || -> Result<Class> {
         match bytes {
-            Some(bytes) => Ok(decode_bounded(bytes)?),
-            None => Ok(decode_bounded(&read_class(file)?.bytes)?),
+            Some(bytes) => Ok(bounded(decode(bytes)?)?),
+            None => Ok(bounded(decode(&read_class(file)?.bytes)?)?),
         }
     };
-    let lookup = file.cached(file.version(), || match decode() {
+    let lookup = file.cached(key, || match load() {
         Ok(class) => Ok(Lookup::Found(Arc::new(class))),
         Err(cause) if cause.is_permanent() => Ok(Lookup::Broken(cause.to_string().into())),
         Err(error) => Err(error),

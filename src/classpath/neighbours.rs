@@ -7,7 +7,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::ClassPath;
-use super::models::{Lookup, path_of};
+use super::models::{Lookup, model_of, path_of};
 use super::modules::{Exposure, Modules, modules_beside};
 use crate::classfile::{Class, mutf8};
 use crate::error::Result;
@@ -48,7 +48,16 @@ impl<'a> Neighbours<'a> {
         Self { class_path, observer, home, package, roots: root.into_iter().chain(jar).collect() }
     }
 
+    /// The declarations of the class of this internal name.
     pub fn find(&self, name: &[u8]) -> Result<Lookup> {
+        Lookup::of(self.find_file(name)?)
+    }
+
+    pub fn find_with_code(&self, name: &[u8]) -> Result<Lookup> {
+        self.find_file(name)?.map_or(Ok(Lookup::Missing), |file| model_of(&file, None))
+    }
+
+    fn find_file(&self, name: &[u8]) -> Result<Option<File>> {
         let path = path_of(name);
         let is_in_package = package_of(&path) == self.package;
         let mut file = None;
@@ -63,9 +72,9 @@ impl<'a> Neighbours<'a> {
             file = self.first_in(self.jdk_modules()?.iter(), &path)?;
         }
         if file.is_none() && is_in_package {
-            return self.class_path.find(name, self.observer);
+            return self.class_path.find_file(&path, self.observer);
         }
-        Lookup::of(file)
+        Ok(file)
     }
 
     fn first_in<'r>(

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use crate::cache::Cache;
 use crate::classfile::Class;
-use crate::classpath::model_of;
+use crate::classpath::declarations_of;
 use crate::error::Result;
 use crate::limits;
 use crate::source::host::{Followed, Observer};
@@ -134,7 +134,7 @@ impl JavaSources {
         let mut first = None;
         for located in classes.take(PROBED_CLASSES) {
             let Some(file) = located.named.entry.file() else { continue };
-            if let Some(class) = model_of(file, None)?.found()
+            if let Some(class) = declarations_of(file, None)?.found()
                 && self.source_of(file, &class, &located.location.path, &observer)?.is_some()
             {
                 return Ok(());

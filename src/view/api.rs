@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Options, Pieces, Request, View};
 use crate::classfile::Class;
-use crate::classpath::{Exposure, Lookup, Neighbours, model_of};
+use crate::classpath::{Exposure, Lookup, Neighbours, declarations_of};
 use crate::error::{Error, Result};
 use crate::listing::api::{self, NameableClasses};
 use crate::source::File;
@@ -23,7 +23,7 @@ impl View for Api {
 
     fn render(&self, request: &Request, pieces: &mut Pieces) -> Result<()> {
         // Subclasses and nested classes need this model too, so it goes through the shared cache.
-        let class = match model_of(request.file, Some(request.bytes))? {
+        let class = match declarations_of(request.file, Some(request.bytes))? {
             Lookup::Found(class) => class,
             Lookup::Broken(cause) => return Err(Error::invalid(&*cause)),
             Lookup::Missing => return Ok(()),

@@ -23,8 +23,9 @@ impl View for Diff {
         let mut class = decode_bounded(request.bytes)?;
         let (neighbours, mut lookup_result) = (request.neighbours(&class), Ok(()));
         transform::normalize(&mut class, |enclosing_class| {
-            let lookup =
-                neighbours.find(enclosing_class).map_err(|error| lookup_result = Err(error));
+            let lookup = neighbours
+                .find_with_code(enclosing_class)
+                .map_err(|error| lookup_result = Err(error));
             lookup.ok()?.found().map(|class| Renames::of(&class))
         });
         lookup_result?;

@@ -160,7 +160,7 @@ fn two_users_of_a_class_share_one_model() {
 
 #[test]
 fn the_models_stay_within_the_bound() {
-    const BOUND: usize = 2 << 20;
+    const BOUND: usize = 1 << 20;
     let jmod = JDK.join("jmods/java.xml.jmod");
     let opened = Opened::new(&Scratch::new(), &[jmod.to_str().unwrap()], BOUND);
     let (mut models, mut decoded) = (Vec::new(), 0);
@@ -174,5 +174,5 @@ fn the_models_stay_within_the_bound() {
         }
     }
     let alive: usize = models.iter().filter_map(|model| Some(model.upgrade()?.heap_size())).sum();
-    assert!(decoded > 10 * BOUND && (BOUND / 2..=BOUND).contains(&alive), "{alive} of {decoded}");
+    assert!(decoded > 5 * BOUND && (BOUND / 2..=BOUND).contains(&alive), "{alive} of {decoded}");
 }
