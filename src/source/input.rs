@@ -29,6 +29,7 @@ pub struct Source {
     path: PathBuf,
     /// The bytes of a pipe, which can be read only once.
     piped: Option<Arc<Blob>>,
+    wildcard: Option<PathBuf>,
     opened: Followed<Result<Opened, Arc<Error>>>,
 }
 
@@ -37,8 +38,6 @@ struct Opened {
     container: Arc<dyn Container>,
     /// Whether it holds a directory or a jmod for each module.
     has_modules: bool,
-    is_file: bool,
-    modified: SystemTime,
 }
 
 /// The top of a tree, with its time: the one source, all of them merged, or a directory for each.
@@ -47,9 +46,10 @@ pub fn top_of(
     merges: bool,
     observer: &Observer,
 ) -> (Arc<dyn Container>, SystemTime) {
-    let opened: Vec<_> = sources.iter().map(|source| source.opened(observer).ok()).collect();
-    let modified =
-        opened.iter().flatten().map(|opened| opened.modified).max().unwrap_or_else(SystemTime::now);
+    let facts: Vec<_> =
+        sources.iter().map(|source| source.is_file_and_modified(observer)).collect();
+    let newest = facts.iter().flatten().map(|(_, modified)| *modified).max();
+    let modified = newest.unwrap_or_else(SystemTime::now);
     if merges {
         let layers = sources.iter().map(|source| Arc::new(MergedModules(Arc::clone(source))) as _);
         return (merge(layers.collect()), modified);
@@ -58,12 +58,12 @@ pub fn top_of(
         return (Arc::clone(only) as _, modified);
     }
     let mut taken = Taken::default();
-    let entries = sources.iter().zip(opened).map(|(source, opened)| {
+    let entries = sources.iter().zip(facts).map(|(source, facts)| {
         let name = source.name();
-        let is_file = opened.as_ref().is_some_and(|opened| opened.is_file);
+        let (is_file, modified) = facts.unwrap_or((false, modified));
         Entry {
             name: taken.claim(if is_file { names::stem_for_directory(&name) } else { &name }, ""),
-            modified: opened.map_or(modified, |opened| opened.modified),
+            modified,
             item: Item::Directory(Arc::clone(source) as _),
         }
     });
@@ -75,32 +75,58 @@ pub fn top_of(
 impl Source {
     /// Fails, with the path and the cause, unless the path can be shown now.
     pub fn open(store: &Arc<Store>, path: &Path) -> Result<Arc<Self>> {
-        let open = || {
-            let is_pipe = fs::metadata(path).is_ok_and(|metadata| metadata.file_type().is_fifo());
-            let piped = is_pipe.then(|| read_pipe(path)).transpose()?;
-            let piped = piped.map(|bytes| Blob::in_memory(store, bytes));
-            Self::new(store, path, piped, &store.untracked())
-        };
-        open().context(path.display())
+        Self::open_lazily(store, path, None)?.checked(&store.untracked()).context(path.display())
+    }
+
+    /// Reads nothing yet, unless the path is a pipe.
+    pub(super) fn open_lazily(
+        store: &Arc<Store>,
+        path: &Path,
+        wildcard: Option<&Path>,
+    ) -> Result<Arc<Self>> {
+        let is_pipe = fs::metadata(path).is_ok_and(|metadata| metadata.file_type().is_fifo());
+        let piped = is_pipe.then(|| read_whole(path)).transpose().context(path.display())?;
+        Ok(Arc::new(Self {
+            piped: piped.map(|bytes| Blob::in_memory(store, bytes)),
+            wildcard: wildcard.map(Path::to_owned),
+            ..Self::at(store, std::path::absolute(path).context(path.display())?)
+        }))
     }
 
     /// The source at an absolute path that was only guessed, if anything is there. A pipe at such a
     /// path is refused, since reading it could wait for ever.
     pub fn find(store: &Arc<Store>, path: &Path, observer: &Observer) -> Option<Result<Arc<Self>>> {
         observer.find(Path::new("/"), path).ok()?;
-        Some(Self::new(store, path, None, observer).context(path.display()))
+        Some(Arc::new(Self::at(store, path.to_owned())).checked(observer).context(path.display()))
     }
 
-    fn new(
-        store: &Arc<Store>,
-        path: &Path,
-        piped: Option<Arc<Blob>>,
-        observer: &Observer,
-    ) -> Result<Arc<Self>> {
-        let (store, path) = (Arc::clone(store), std::path::absolute(path)?);
-        let source = Self { store, path, piped, opened: Followed::default() };
-        source.opened(observer).map_err(|error| Error::invalid(error.to_string()))?;
-        Ok(Arc::new(source))
+    fn at(store: &Arc<Store>, path: PathBuf) -> Self {
+        Self {
+            store: Arc::clone(store),
+            path,
+            piped: None,
+            wildcard: None,
+            opened: Followed::default(),
+        }
+    }
+
+    fn checked(self: Arc<Self>, observer: &Observer) -> Result<Arc<Self>> {
+        self.opened(observer).map_err(|error| Error::invalid(error.to_string()))?;
+        Ok(self)
+    }
+
+    /// The `lib/*` of a class path that this source came from. Java leaves the order of its jars open.
+    pub fn wildcard(&self) -> Option<&Path> {
+        self.wildcard.as_deref()
+    }
+
+    /// Whether it is a file, and when it was modified. The source is not opened for this.
+    fn is_file_and_modified(&self, observer: &Observer) -> Option<(bool, SystemTime)> {
+        if let Some(blob) = &self.piped {
+            return Some((true, blob.modified));
+        }
+        let metadata = observer.find(Path::new("/"), &self.path).ok()?.metadata;
+        Some((metadata.is_file(), metadata.modified().ok()?))
     }
 
     pub fn path(&self) -> &Path {
@@ -144,7 +170,6 @@ impl Source {
         if !found.metadata.is_dir() {
             return Err(Error::invalid("it is a device or a socket; give a file or a directory"));
         }
-        let modified = found.metadata.modified()?;
         let (has_modules, container) = match Home::at(&self.store, &found.real, observer) {
             Some(home) => (home.has_modules, home.open(archive::open)?),
             None => {
@@ -154,7 +179,7 @@ impl Source {
                 (has_jmods, Arc::new(HostDirectory::new(&self.store, found.real)) as _)
             }
         };
-        Ok(Opened { container, has_modules, is_file: false, modified })
+        Ok(Opened { container, has_modules })
     }
 
     fn open_file(&self, blob: Arc<Blob>) -> Result<Opened> {
@@ -165,7 +190,7 @@ impl Source {
         } else {
             archive::open(blob, &self.name())?
         };
-        Ok(Opened { container, has_modules: image::has_magic(&magic), is_file: true, modified })
+        Ok(Opened { container, has_modules: image::has_magic(&magic) })
     }
 
     /// What the source holds now. While it is missing or half written, that is only the reason.
@@ -187,9 +212,10 @@ fn with_remedy(error: Error) -> Error {
     }
 }
 
-fn read_pipe(pipe: &Path) -> Result<Vec<u8>> {
+/// All of a file that may be a pipe.
+pub(super) fn read_whole(path: &Path) -> Result<Vec<u8>> {
     let (mut bytes, limit) = (Vec::new(), limits::PIPED_SOURCE_SIZE as u64);
-    if fs::File::open(pipe)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+    if fs::File::open(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
         return Err(Error::invalid(limits::exceeded_size("a source in a pipe", limit)));
     }
     Ok(bytes)

@@ -33,6 +33,8 @@ mod tree_names;
 mod input;
 mod location;
 
+mod spelling;
+
 pub use archive::{nested_archive, opens_as_directory};
 pub use container::{Container, ContainerKind, Entry, Item};
 pub use file::File;
@@ -41,6 +43,7 @@ pub use input::{Source, top_of};
 pub use location::{Located, Location};
 pub use manifest::Manifest;
 pub use merged::fixed;
+pub use spelling::open_class_path;
 pub use store::Store;
 pub use tree_names::{NamedEntry, Role};
 pub use version::version_of;

@@ -10,7 +10,7 @@ use super::{Progress, Tree};
 use crate::error::{Error, Result};
 use crate::java_sources::JavaSources;
 use crate::source::host::{HostOptions, Observer};
-use crate::source::{Location, Source, Store, top_of};
+use crate::source::{Location, Source, Store, open_class_path, top_of};
 use crate::view::{self, Renderer, SourcesOption};
 
 #[derive(Clone)]
@@ -37,7 +37,8 @@ impl Default for Options {
 /// Everything that the user named, opened once. A pipe could not be opened again.
 pub struct Inputs {
     store: Arc<Store>,
-    sources: Vec<Arc<Source>>,
+    /// For each argument, the sources that it stands for.
+    arguments: Vec<Vec<Arc<Source>>>,
     java_sources: Option<Arc<JavaSources>>,
     options: Options,
 }
@@ -46,13 +47,14 @@ impl Inputs {
     /// Fails, with the path and the cause, unless every source can be shown.
     pub fn open(paths: &[PathBuf], options: Options, host: HostOptions) -> Result<Self> {
         let store = Store::new(host, options.release, options.cache_size);
-        let sources = paths.iter().map(|path| Source::open(&store, path)).collect::<Result<_>>()?;
+        let arguments =
+            paths.iter().map(|path| open_class_path(&store, path)).collect::<Result<_>>()?;
         let java_sources = match &options.rendering.sources {
             SourcesOption::None => None,
             SourcesOption::Find => Some(JavaSources::open(&store, None)?),
             SourcesOption::At(path) => Some(JavaSources::open(&store, Some(path))?),
         };
-        Ok(Self { store, sources, java_sources: java_sources.map(Arc::new), options })
+        Ok(Self { store, arguments, java_sources: java_sources.map(Arc::new), options })
     }
 
     /// The tree that the options ask for.
@@ -69,7 +71,7 @@ impl Inputs {
     /// All sources in one tree, which follows them if the host does.
     pub fn class_tree(&self) -> Result<ClassTree> {
         self.tree_of(
-            &self.sources,
+            &self.arguments.concat(),
             self.options.merge,
             &self.store.untracked(),
             self.store.host.follows(),
@@ -78,11 +80,13 @@ impl Inputs {
 
     /// A comparison holds for one state of the sources, all of which `observer` gets to see.
     fn changes(&self, observer: &Observer, progress: Progress) -> Result<Arc<dyn Tree>> {
-        let [old, new] = &self.sources[..] else {
+        let [old, new] = &self.arguments[..] else {
             return Err(Error::Refused("--changes takes two sources, OLD and NEW".into()));
         };
-        let merges = self.options.merge || old.has_modules(observer) != new.has_modules(observer);
-        let side = |source| self.tree_of(std::slice::from_ref(source), merges, observer, false);
+        let has_modules =
+            |side: &[Arc<Source>]| side.iter().any(|source| source.has_modules(observer));
+        let merges = self.options.merge || has_modules(old) != has_modules(new);
+        let side = |sources| self.tree_of(sources, merges, observer, false);
         Ok(Arc::new(Changes::new([side(old)?, side(new)?], progress)?))
     }
 

@@ -24,4 +24,5 @@ mod regeneration;
 mod single_changes;
 mod source_kinds;
 mod sources;
+mod spelling;
 mod stack_effects;
