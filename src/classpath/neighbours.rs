@@ -23,7 +23,8 @@ pub struct Neighbours<'a> {
     /// The directory of the class. It stands for the class's package, whatever its path says.
     home: &'a Arc<Location>,
     package: String,
-    /// Where the class's package tree starts. In `META-INF/versions`, the jar's top comes second.
+    /// Where the class's package tree starts. In `META-INF/versions` or
+    /// `META-INF/preview`, the top of the jar or module comes second.
     roots: Vec<&'a Arc<Location>>,
 }
 
@@ -42,9 +43,7 @@ impl<'a> Neighbours<'a> {
         let root = home.ancestors().nth(package.split_terminator('/').count());
         let root =
             root.filter(|root| home.path[root.path.len()..].trim_end_matches('/') == package);
-        let versions = root.and_then(|root| root.parent.as_ref());
-        let versions = versions.filter(|versions| versions.path.ends_with("META-INF/versions/"));
-        let jar = versions.and_then(|versions| versions.ancestors().nth(2));
+        let jar = root.and_then(Location::overlaid);
         Self { class_path, observer, home, package, roots: root.into_iter().chain(jar).collect() }
     }
 
@@ -87,7 +86,7 @@ impl<'a> Neighbours<'a> {
     }
 
     fn jdk_modules(&self) -> Result<Arc<[Arc<Location>]>> {
-        match self.roots.first() {
+        match self.roots.last() {
             Some(root) if !Modules::at(root, self.observer)?.is_empty() => {
                 modules_beside(root, self.observer)
             }

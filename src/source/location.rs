@@ -59,6 +59,28 @@ impl Location {
         std::iter::successors(Some(self), |location| location.parent.as_ref())
     }
 
+    /// If this is `META-INF/versions/N` or `META-INF/preview`, the top of the jar or module whose
+    /// classes it replaces for some versions of Java.
+    pub fn overlaid(self: &Arc<Self>) -> Option<&Arc<Self>> {
+        let is_named = |location: &Self, name: &str| {
+            location
+                .path
+                .strip_suffix(name)
+                .is_some_and(|above| above.is_empty() || above.ends_with('/'))
+        };
+        if is_named(self, "META-INF/preview/") {
+            return self.ancestors().nth(2);
+        }
+        self.ancestors().nth(3).filter(|_| {
+            self.parent.as_ref().is_some_and(|parent| is_named(parent, "META-INF/versions/"))
+        })
+    }
+
+    pub fn is_in_overlay(self: &Arc<Self>) -> bool {
+        self.path.contains("META-INF/")
+            && self.ancestors().any(|location| location.overlaid().is_some())
+    }
+
     /// The path of an entry as its archive or directory spells it, for messages.
     pub fn path_of(&self, named: &NamedEntry) -> String {
         [self.path.as_str(), &named.entry.name].concat()

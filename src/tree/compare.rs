@@ -7,11 +7,11 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::class_tree::{ClassTree, Inside, piece_stat};
+use super::class_versions::ClassVersions;
 use super::directories::Directory;
 use super::node::{Kind, NodeId, Stat};
 use super::rows::Row;
 use super::{CHUNK, Progress, Tree};
-use crate::classfile::MAGIC;
 use crate::classpath::read_class;
 use crate::error::{Error, Result};
 use crate::source::Role;
@@ -31,19 +31,11 @@ pub struct Differences {
     pub lines: Vec<(String, char)>,
 }
 
-/// The major versions of the classes that were read.
-#[derive(Default)]
-struct Versions {
-    highest: Both<u16>,
-    /// The highest of a class whose version changed.
-    changed: Option<Both<u16>>,
-}
-
 struct Comparison<'a> {
     sides: &'a Both<ClassTree>,
     progress: Progress<'a>,
     found: Mutex<Differences>,
-    versions: Mutex<Versions>,
+    versions: Mutex<ClassVersions>,
 }
 
 pub fn compare(sides: &Both<ClassTree>, progress: Progress) -> Result<Differences> {
@@ -51,23 +43,7 @@ pub fn compare(sides: &Both<ClassTree>, progress: Progress) -> Result<Difference
         Comparison { sides, progress, found: Mutex::default(), versions: Mutex::default() };
     comparison
         .directories("", sides.each_ref().map(|side| Some(Arc::clone(&side.directories.root))))?;
-    let Versions { highest, changed } = comparison.versions.into_inner();
-    if let Some([old, new]) =
-        Some(highest).filter(|[old, new]| old != new && *old.min(new) > 0).or(changed)
-    {
-        let java = |major: u16| {
-            if major < 49 {
-                format!("1.{}", major.saturating_sub(44))
-            } else {
-                (major - 44).to_string()
-            }
-        };
-        log::warn!(
-            "class-file versions differ: {old} (Java {}) in old, {new} (Java {}) in new",
-            java(old),
-            java(new)
-        );
-    }
+    comparison.versions.into_inner().warn_if_different();
     Ok(comparison.found.into_inner())
 }
 
@@ -141,19 +117,10 @@ impl Comparison<'_> {
     fn are_equal_classes(&self, rows: Both<Option<&Arc<Row>>>) -> bool {
         (self.progress)();
         let contents = rows.map(|row| read_class(row?.entry().file()?).ok());
-        let majors = contents.each_ref().map(|content| {
-            let versions = content.as_ref()?.bytes.strip_prefix(&MAGIC)?;
-            Some(u16::from_be_bytes(*versions.get(2..)?.first_chunk()?))
-        });
-        let mut versions = self.versions.lock();
-        versions.highest = [0, 1].map(|side| versions.highest[side].max(majors[side].unwrap_or(0)));
-        if let [Some(old), Some(new)] = majors
-            && old != new
-        {
-            versions.changed = versions.changed.max(Some([old, new]));
+        if let Some(row) = rows[0].or(rows[1]) {
+            let bytes = contents.each_ref().map(|content| Some(content.as_ref()?.bytes.as_slice()));
+            self.versions.lock().add(&row.located, bytes);
         }
-        drop(versions);
-
         let [Some(old), Some(new)] = contents else { return false };
         old.bytes == new.bytes
             && old.crc_mismatch == new.crc_mismatch

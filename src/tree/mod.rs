@@ -4,6 +4,7 @@
 
 mod changes;
 mod class_tree;
+mod class_versions;
 mod compare;
 mod directories;
 mod node;

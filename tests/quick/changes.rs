@@ -1,5 +1,6 @@
 //! `--changes`: two trees that hold only what differs, and their summary.
 
+use crate::support::class_file::ClassFile;
 use crate::support::judges::assert_summary_is_exact;
 use crate::support::zip_file::{deflated, entries, stored, zip};
 use crate::support::{Scratch, assert_has};
@@ -132,4 +133,37 @@ fn a_change_in_a_class_that_does_not_decode_shows() {
     scratch.write("old/A.class", b"\xca\xfe\xba\xbe\0\0\0\x3d\0\x02old");
     scratch.write("new/A.class", b"\xca\xfe\xba\xbe\0\0\0\x3d\0\x02odd");
     assert_eq!(scratch.sh("jarfs mount --changes old new mnt; cat mnt/summary"), "M A/A.class\n");
+}
+
+/// A class with nothing in it, of this major and minor version.
+fn class_of_version(name: &str, major: u16, minor: u16) -> Vec<u8> {
+    let mut class = ClassFile::new(name);
+    class.version = [minor, major];
+    class.bytes()
+}
+
+#[test]
+fn only_the_classes_that_every_java_loads_decide_the_version() {
+    let scratch = Scratch::new();
+    for (side, base, optional) in [("old", 50, 53), ("new", 52, 63), ("same-base", 50, 63)] {
+        scratch.write(&format!("{side}/A.class"), class_of_version("A", base, 0));
+        for path in ["module-info", "META-INF/versions/11/A", "META-INF/preview/A"] {
+            scratch.write(&format!("{side}/{path}.class"), class_of_version("A", optional, 0));
+        }
+    }
+    scratch.write("preview/A.class", class_of_version("A", 50, 0xffff));
+    for (new, warning) in [
+        ("new", "class-file versions differ: 50 (Java 6) in old, 52 (Java 8) in new"),
+        (
+            "preview",
+            "class-file versions differ: 50 (Java 6) in old, 50.65535 (Java 6 preview) in new",
+        ),
+        (
+            "same-base",
+            "module-info.class: its class-file version is 53 (Java 9) in old, and 63 (Java 19) in new",
+        ),
+    ] {
+        let ran = scratch.run(&format!("jarfs export --changes old {new} out-{new}"));
+        assert_eq!(ran.err, format!("jarfs: warning: {warning}\n"));
+    }
 }
