@@ -15,6 +15,7 @@ use super::{CHUNK, Progress, Tree};
 use crate::classpath::read_class;
 use crate::error::{Error, Result};
 use crate::source::Role;
+use crate::view::PieceKind;
 
 /// Something of the old side and something of the new.
 type Both<T> = [T; 2];
@@ -89,7 +90,12 @@ impl Comparison<'_> {
         rows: &Both<Vec<Arc<Row>>>,
     ) -> Result<Both<Entries>> {
         let classes = rows.each_ref().map(|rows| rows.iter().find(|row| row.role() == Role::Class));
-        let are_equal = classes.iter().any(Option::is_some) && self.are_equal_classes(classes);
+        let equal_bytes = self.equal_bytes(classes);
+        let are_equal = equal_bytes
+            .as_ref()
+            .is_some_and(|bytes| !self.sides[0].renderer.depends_on_other_files(bytes));
+        // Two `.error` files with one text say nothing about what could not be shown.
+        let errors_differ = equal_bytes.is_none();
         let mut shown: BTreeMap<String, Both<Option<Stat>>> = BTreeMap::new();
         for (side, directory) in directories.iter().enumerate() {
             let Some(directory) = directory else { continue };
@@ -102,7 +108,7 @@ impl Comparison<'_> {
         }
         let mut kept: Both<Entries> = Both::default();
         for (name, stats) in shown {
-            let differs = self.nodes(&[path, &name].concat(), stats)?;
+            let differs = self.nodes(&[path, &name].concat(), stats, errors_differ)?;
             for side in [0, 1].into_iter().filter(|&side| differs[side]) {
                 kept[side].extend(stats[side].map(|stat| (name.clone(), stat)));
             }
@@ -113,27 +119,29 @@ impl Comparison<'_> {
         Ok(kept)
     }
 
-    /// Whether both sides have the class and are sure to show the same for it. Notes its versions.
-    fn are_equal_classes(&self, rows: Both<Option<&Arc<Row>>>) -> bool {
+    /// The bytes of a class, if both sides have the same. It also takes note of their versions.
+    fn equal_bytes(&self, rows: Both<Option<&Arc<Row>>>) -> Option<Vec<u8>> {
+        let row = rows[0].or(rows[1])?;
         (self.progress)();
         let contents = rows.map(|row| read_class(row?.entry().file()?).ok());
-        if let Some(row) = rows[0].or(rows[1]) {
-            let bytes = contents.each_ref().map(|content| Some(content.as_ref()?.bytes.as_slice()));
-            self.versions.lock().add(&row.located, bytes);
-        }
-        let [Some(old), Some(new)] = contents else { return false };
-        old.bytes == new.bytes
-            && old.crc_mismatch == new.crc_mismatch
-            && !self.sides[0].renderer.depends_on_other_files(&old.bytes)
+        let bytes = contents.each_ref().map(|content| Some(content.as_ref()?.bytes.as_slice()));
+        self.versions.lock().add(&row.located, bytes);
+        let [Some(old), Some(new)] = contents else { return None };
+        (old.bytes == new.bytes && old.crc_mismatch == new.crc_mismatch).then_some(old.bytes)
     }
 
     /// Returns for each side whether its node stays in the tree.
-    fn nodes(&self, path: &str, stats: Both<Option<Stat>>) -> Result<Both<bool>> {
+    fn nodes(
+        &self,
+        path: &str,
+        stats: Both<Option<Stat>>,
+        errors_differ: bool,
+    ) -> Result<Both<bool>> {
         let inside =
             |side: usize| stats[side].map(|stat| self.sides[side].inside(stat.id)).transpose();
         match stats.map(|stat| Some(stat?.kind)) {
             [Some(Kind::Class), Some(Kind::Class)] => {
-                self.classes(path, stats.map(|stat| Some(stat?.id)))
+                self.classes(path, stats.map(|stat| Some(stat?.id)), errors_differ)
             }
             [None | Some(Kind::Directory), None | Some(Kind::Directory)] => {
                 let directories = [inside(0)?, inside(1)?].map(|inside| match inside? {
@@ -150,13 +158,15 @@ impl Comparison<'_> {
             }
             _ => match stats {
                 [Some(old), Some(new)] if !old.is_directory() && !new.is_directory() => {
-                    let differs = self.files_differ([old, new])?;
+                    let is_unknown = errors_differ && old.kind == Kind::Error;
+                    let differs = is_unknown || self.files_differ([old, new])?;
                     self.found.lock().lines.extend(differs.then(|| (path.to_owned(), 'M')));
                     Ok([differs; 2])
                 }
-                [old, new] => {
-                    Ok([self.nodes(path, [old, None])?[0], self.nodes(path, [None, new])?[1]])
-                }
+                [old, new] => Ok([
+                    self.nodes(path, [old, None], errors_differ)?[0],
+                    self.nodes(path, [None, new], errors_differ)?[1],
+                ]),
             },
         }
     }
@@ -176,7 +186,12 @@ impl Comparison<'_> {
         Ok(false)
     }
 
-    fn classes(&self, path: &str, ids: Both<Option<NodeId>>) -> Result<Both<bool>> {
+    fn classes(
+        &self,
+        path: &str,
+        ids: Both<Option<NodeId>>,
+        errors_differ: bool,
+    ) -> Result<Both<bool>> {
         let render =
             |side: usize| match ids[side].map(|id| self.sides[side].inside(id)).transpose()? {
                 Some(Inside::Class(class, row)) => Ok((class, row)),
@@ -195,7 +210,10 @@ impl Comparison<'_> {
             let other = &classes[1 - side].0;
             for (position, piece) in class.pieces.iter().enumerate() {
                 let mark = match other.position(&piece.name) {
-                    Some(twin) if other.content(&other.pieces[twin]) == class.content(piece) => {
+                    Some(twin)
+                        if other.content(&other.pieces[twin]) == class.content(piece)
+                            && !(errors_differ && piece.kind == PieceKind::Error) =>
+                    {
                         continue;
                     }
                     Some(_) => (side == 0).then_some('M'),

@@ -2,7 +2,7 @@
 
 use crate::support::class_file::ClassFile;
 use crate::support::judges::assert_summary_is_exact;
-use crate::support::zip_file::{deflated, entries, stored, zip};
+use crate::support::zip_file::{Entry, deflated, entries, stored, zip};
 use crate::support::{Scratch, assert_has};
 
 /// `old.jar` and `new.jar`, each with a changed library inside.
@@ -132,7 +132,10 @@ fn a_change_in_a_class_that_does_not_decode_shows() {
     let scratch = Scratch::new();
     scratch.write("old/A.class", b"\xca\xfe\xba\xbe\0\0\0\x3d\0\x02old");
     scratch.write("new/A.class", b"\xca\xfe\xba\xbe\0\0\0\x3d\0\x02odd");
-    assert_eq!(scratch.sh("jarfs mount --changes old new mnt; cat mnt/summary"), "M A/A.class\n");
+    assert_eq!(
+        scratch.sh("jarfs mount --changes old new mnt; cat mnt/summary"),
+        "M A/A.class\nM A/A.error\n"
+    );
 }
 
 /// A class with nothing in it, of this major and minor version.
@@ -165,5 +168,28 @@ fn only_the_classes_that_every_java_loads_decide_the_version() {
     ] {
         let ran = scratch.run(&format!("jarfs export --changes old {new} out-{new}"));
         assert_eq!(ran.err, format!("jarfs: warning: {warning}\n"));
+    }
+}
+
+#[test]
+fn what_cannot_be_read_is_never_the_same() {
+    let scratch = Scratch::new();
+    for side in ["old", "new"] {
+        let encrypted = Entry { flags: 1, ..stored("Encrypted.class", side) };
+        let bzip2 = Entry { method: 12, ..stored("Bzip2.class", side) };
+        let same_fault = stored("Same.class", b"\xca\xfe\xba\xbe");
+        let cut = stored("cut.jar", format!("PK\x03\x04{side}"));
+        scratch.write(&format!("{side}.jar"), zip(&[encrypted, bzip2, same_fault, cut]));
+    }
+    for options in ["--view diff", "--view diff --flat", "--view api", "--view classes"] {
+        let ran = scratch
+            .run(&format!("rm -rf out; jarfs export --changes {options} old.jar new.jar out"));
+        assert_eq!(ran.status, 1, "{options}");
+        assert_has(&ran.err, "Encrypted.class: the entry is encrypted");
+        let summary = scratch.text("out/summary");
+        ["Encrypted.error\n", "Bzip2.error\n", "M cut/cut.error\n"]
+            .iter()
+            .for_each(|line| assert_has(&summary, line));
+        assert!(!summary.contains("Same"), "{summary}");
     }
 }
