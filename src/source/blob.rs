@@ -21,6 +21,7 @@ pub struct Blob {
     pub version: u64,
     pub length: u64,
     pub modified: SystemTime,
+    pub is_executable: bool,
     /// How many archives lie around these bytes.
     pub depth: usize,
     backing: Backing,
@@ -31,7 +32,6 @@ pub(super) enum Backing {
     Host {
         real: PathBuf,
         given: PathBuf,
-        is_executable: bool,
     },
     Memory(Vec<u8>),
     /// A stored entry, read in place from this offset.
@@ -50,8 +50,9 @@ impl Blob {
             version: stamp(&metadata),
             length: metadata.len(),
             modified: metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH),
+            is_executable,
             depth: 0,
-            backing: Backing::Host { real, given, is_executable },
+            backing: Backing::Host { real, given },
         })
     }
 
@@ -78,13 +79,20 @@ impl Blob {
             version: version_of(&bytes),
             length: bytes.len() as u64,
             modified: SystemTime::now(),
+            is_executable: false,
             depth: 0,
             backing: Backing::Memory(bytes),
         })
     }
 
     /// The bytes of an entry of the archive `outer`.
-    pub(super) fn inside(outer: &Self, version: u64, length: u64, backing: Backing) -> Arc<Self> {
+    pub(super) fn inside(
+        outer: &Self,
+        version: u64,
+        length: u64,
+        is_executable: bool,
+        backing: Backing,
+    ) -> Arc<Self> {
         let (store, modified) = (Arc::clone(&outer.store), outer.modified);
         Arc::new(Self {
             store,
@@ -92,6 +100,7 @@ impl Blob {
             version,
             length,
             modified,
+            is_executable,
             depth: outer.depth + 1,
             backing,
         })
@@ -103,10 +112,6 @@ impl Blob {
             Backing::Host { real, given, .. } => Some([given, real]),
             _ => None,
         }
-    }
-
-    pub fn is_executable(&self) -> bool {
-        matches!(self.backing, Backing::Host { is_executable: true, .. })
     }
 
     /// Exactly `length` bytes.

@@ -31,6 +31,8 @@ pub(super) struct Record {
 pub(super) enum Packing {
     /// The file is the blob.
     Whole,
+    /// The file is what stands before the first entry of the zip.
+    LaunchScript,
     Zip(ZipEntry),
     Image(ImageEntry),
 }
@@ -41,7 +43,7 @@ impl File {
     }
 
     pub(super) fn whole(blob: Arc<Blob>) -> Self {
-        let (size, is_executable) = (blob.length, blob.is_executable());
+        let (size, is_executable) = (blob.length, blob.is_executable);
         Self::new(blob, Record { size, is_executable, release: 0, packing: Packing::Whole })
     }
 
@@ -55,6 +57,11 @@ impl File {
 
     pub fn is_executable(&self) -> bool {
         self.record.is_executable
+    }
+
+    /// Whether this is the script before the entries of an executable jar, and no entry itself.
+    pub fn is_launch_script(&self) -> bool {
+        matches!(self.record.packing, Packing::LaunchScript)
     }
 
     /// Whether jlink wrote the file, which accepts nothing but classes under their names.
@@ -83,6 +90,7 @@ impl File {
     pub fn version(&self) -> u64 {
         match &self.record.packing {
             Packing::Whole => self.blob.version,
+            Packing::LaunchScript => !self.blob.version,
             Packing::Zip(entry) => version_of((self.blob.version, self.size(), entry)),
             Packing::Image(entry) => version_of((self.blob.version, self.size(), entry.place())),
         }
@@ -101,7 +109,7 @@ impl File {
         }
         let size = self.size() as usize;
         let bytes = match &self.record.packing {
-            Packing::Whole => self.blob.read(0, size)?,
+            Packing::Whole | Packing::LaunchScript => self.blob.read(0, size)?,
             Packing::Zip(entry) => return entry.read(&self.blob, size),
             Packing::Image(entry) => entry.read(&self.blob, size)?,
         };
@@ -113,7 +121,7 @@ impl File {
         let offset = offset.min(self.size());
         let length = (self.size() - offset).min(length as u64) as usize;
         match &self.record.packing {
-            Packing::Whole => self.blob.read(offset, length),
+            Packing::Whole | Packing::LaunchScript => self.blob.read(offset, length),
             Packing::Zip(entry) => entry.read_at(&self.blob, self.size(), offset, length),
             Packing::Image(entry) => match entry.stored_at() {
                 Some(start) => self.blob.read(start.saturating_add(offset), length),
@@ -139,6 +147,7 @@ impl File {
     pub(super) fn to_blob(&self) -> Result<Arc<Blob>> {
         let stored_at = match &self.record.packing {
             Packing::Whole => return Ok(Arc::clone(&self.blob)),
+            Packing::LaunchScript => Some(0),
             Packing::Zip(entry) => entry.stored_at(&self.blob, self.size())?,
             Packing::Image(entry) => entry.stored_at(),
         };
@@ -164,6 +173,6 @@ impl File {
             Some(start) => Backing::Within(Arc::clone(&self.blob), start),
             None => Backing::Compressed(Box::new(move |offset| file.read_at(offset, BLOCK))),
         };
-        Ok(Blob::inside(&self.blob, self.version(), self.size(), backing))
+        Ok(Blob::inside(&self.blob, self.version(), self.size(), self.is_executable(), backing))
     }
 }

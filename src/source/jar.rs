@@ -13,6 +13,8 @@ use crate::error::Result;
 use crate::limits;
 
 pub const JMOD_MAGIC: &[u8] = b"JM\x01\x00";
+/// The name under which the bytes before the first entry are listed.
+const LAUNCH_SCRIPT: &str = "launch-script";
 const VERSIONS: &str = "META-INF/versions/";
 
 /// `name` is the archive's, for warnings.
@@ -21,8 +23,9 @@ pub fn index(blob: &Arc<Blob>, directory: &CentralDirectory, name: &str) -> Resu
     let mut index = ArchiveIndex::default();
     // An entry that is spelled oddly comes after one that has the same path by right.
     let (mut odd_files, mut odd_names) = (Vec::new(), HashMap::new());
-    let (mut duplicates, mut too_deep) = (0, 0);
+    let (mut duplicates, mut too_deep, mut first_entry) = (0, 0, None);
     directory.for_each(|ZipRecord { name: raw, modified, size, is_executable, entry }| {
+        first_entry = Some(entry.header_offset.min(first_entry.unwrap_or(u64::MAX)));
         let start = index.paths.len();
         let inside = match raw.strip_prefix(b"classes/").filter(|_| is_jmod) {
             None if is_jmod => &[b"JMOD-INF/", raw].concat(),
@@ -55,6 +58,17 @@ pub fn index(blob: &Arc<Blob>, directory: &CentralDirectory, name: &str) -> Resu
             odd_files.push(file);
         }
     })?;
+    if let Some(size) = first_entry.filter(|&offset| offset > 0 && !is_jmod) {
+        let path = index.paths.len()..index.paths.len() + LAUNCH_SCRIPT.len();
+        index.paths.push_str(LAUNCH_SCRIPT);
+        let record = Record {
+            size: size.min(blob.length),
+            is_executable: blob.is_executable,
+            release: 0,
+            packing: Packing::LaunchScript,
+        };
+        odd_files.push(IndexedFile { path, modified: blob.modified, record });
+    }
     index.sort();
     duplicates += keep_last_of_each_path(&mut index);
     if !odd_files.is_empty() {

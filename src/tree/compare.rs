@@ -173,7 +173,7 @@ impl Comparison<'_> {
 
     /// A file that cannot be read may differ, so it is kept.
     fn files_differ(&self, files: Both<Stat>) -> Result<bool> {
-        if files[0].size != files[1].size {
+        if files[0].size != files[1].size || files[0].kind != files[1].kind {
             return Ok(true);
         }
         for offset in (0..files[0].size).step_by(CHUNK) {

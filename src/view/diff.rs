@@ -36,7 +36,8 @@ impl View for Diff {
         listing_files::extensions(options)
     }
 
-    /// The bytes of an archive differ with every build, and its directory shows all that is in it.
+    /// The bytes of an archive differ with every build, and its directory shows all that is in it,
+    /// down to its launch script.
     fn shows_resource(&self, file: &File, name: &str) -> Result<bool> {
         Ok(!opens_as_directory(file, name)?)
     }

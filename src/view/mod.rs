@@ -37,9 +37,10 @@ pub trait View: Sync {
     /// them. With none, the class gets a directory of its own.
     fn class_extensions(&self, options: &Options) -> &'static [&'static str];
 
-    /// Whether a file that is not a class shows.
-    fn shows_resource(&self, _file: &File, _name: &str) -> Result<bool> {
-        Ok(true)
+    /// Whether a file that is not a class shows. A jar's launch script usually does not, since it is
+    /// part of the jar's own bytes.
+    fn shows_resource(&self, file: &File, _name: &str) -> Result<bool> {
+        Ok(!file.is_launch_script())
     }
 
     /// Why a class may have no files, if the view leaves any out. A directory in which nothing is

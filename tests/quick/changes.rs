@@ -2,7 +2,7 @@
 
 use crate::support::class_file::ClassFile;
 use crate::support::judges::assert_summary_is_exact;
-use crate::support::zip_file::{Entry, deflated, entries, stored, zip};
+use crate::support::zip_file::{Entry, Layout, deflated, entries, stored, zip};
 use crate::support::{Scratch, assert_has};
 
 /// `old.jar` and `new.jar`, each with a changed library inside.
@@ -192,4 +192,25 @@ fn what_cannot_be_read_is_never_the_same() {
             .for_each(|line| assert_has(&summary, line));
         assert!(!summary.contains("Same"), "{summary}");
     }
+}
+
+#[test]
+fn a_launch_script_and_an_executable_bit_are_compared() {
+    let scratch = Scratch::new();
+    for (side, is_adjusted, unix_mode) in [("old", false, 0o755), ("new", true, 0o644)] {
+        let entries =
+            [Entry { unix_mode, ..stored("run.sh", "true") }, stored("launch-script", "an entry")];
+        let jar = |script: &str| {
+            Layout { prefix: script.as_bytes(), is_adjusted, ..Layout::default() }.zip(&entries)
+        };
+        scratch.write(&format!("{side}/app.jar"), jar(&format!("#!/bin/sh\necho {side}; exit\n")));
+        scratch.write(&format!("{side}/tool.jar"), jar("#!/bin/sh\n"));
+    }
+    scratch.sh("chmod +x old/tool.jar; jarfs export --changes old new out; jarfs export --changes {old,new}/app.jar top");
+    assert_eq!(
+        scratch.text("out/summary"),
+        "M app/launch-script~2\nM app/run.sh\nM tool/launch-script~2\nM tool/run.sh\n"
+    );
+    assert_eq!(scratch.text("top/new/launch-script~2"), "#!/bin/sh\necho new; exit\n");
+    assert_eq!(scratch.sh("jarfs export old/app.jar full; ls full"), "launch-script\nrun.sh\n");
 }
