@@ -47,6 +47,11 @@ impl<'a> Neighbours<'a> {
         Self { class_path, observer, home, package, roots: root.into_iter().chain(jar).collect() }
     }
 
+    /// Where the class's package tree starts, or its directory if that does not fit its package.
+    pub fn root_path(&self) -> &str {
+        &self.roots.first().unwrap_or(&self.home).path
+    }
+
     /// The declarations of the class of this internal name.
     pub fn find(&self, name: &[u8]) -> Result<Lookup> {
         Lookup::of(self.find_file(name)?)

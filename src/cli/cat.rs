@@ -5,11 +5,13 @@ use std::sync::Arc;
 use super::Outcome;
 use super::arguments::Cat;
 use super::output::Output;
-use crate::error::{Context, Result, catch_panic};
+use crate::error::{Result, catch_panic};
+use crate::escape::one_line;
 use crate::parallel::map_in_order;
 use crate::source::host::HostOptions;
 use crate::source::{Located, Location};
 use crate::tree::{self, ClassTree, Inputs, Stat, Target, Tree};
+use crate::view::Appended;
 
 /// A worker takes about this many bytes of classes at a time. Their text fits a processor's cache.
 const BATCH_SIZE: u64 = 48 << 10;
@@ -24,7 +26,7 @@ pub fn run(arguments: &Cat) -> Result<Outcome> {
         match tree.resolve(path) {
             Ok(Some(Target::File(file))) => print_file(&tree, path, &file, &mut output)?,
             Ok(Some(Target::Class(class))) => {
-                Batch::render(&tree, vec![Ok(class)]).print(&mut output)?
+                Batch::render(&tree, vec![Ok(class)]).print(None, &mut output)?
             }
             Ok(Some(Target::Directory(top))) => print_classes(&tree, &top, &mut output)?,
             Ok(None) => output.report(format_args!(
@@ -65,33 +67,56 @@ fn print_classes(tree: &ClassTree, top: &Arc<Location>, output: &mut Output) -> 
         }
         (!batch.is_empty()).then_some(batch)
     });
-    map_in_order(batches, |classes| Batch::render(tree, classes), |batch| batch.print(output))
+    let mut heading = String::new();
+    map_in_order(
+        batches,
+        |classes| Batch::render(tree, classes),
+        |batch| batch.print(Some(&mut heading), output),
+    )
 }
 
 /// The text of several classes, and the messages about those that have faults.
 struct Batch {
     text: Vec<u8>,
+    /// The classes' headings, each with the place in the text where its class starts.
+    headings: Vec<(usize, String)>,
     faults: Vec<String>,
 }
 
 impl Batch {
     fn render(tree: &ClassTree, classes: Vec<Result<Located>>) -> Self {
+        let (headings, faults) = Default::default();
         let mut batch =
-            Self { text: Vec::with_capacity(8 * BATCH_SIZE as usize), faults: Vec::new() };
+            Self { text: Vec::with_capacity(8 * BATCH_SIZE as usize), headings, faults };
         let observer = tree.store.untracked();
         for class in classes {
-            let fault = class.and_then(|class| {
+            let start = batch.text.len();
+            let appended = class.and_then(|class| {
                 let append = || tree.renderer.append_whole(&mut batch.text, &class, &observer);
-                catch_panic(append)
-                    .context(format_args!("{}{}", class.location.path, class.named.entry.name))
+                catch_panic(append).map_err(|error| error.with_context(class.path()))
             });
-            batch.faults.extend(fault.unwrap_or_else(|error| Some(error.to_string())));
+            match appended {
+                Ok(Appended { heading, error }) => {
+                    batch.headings.extend(heading.map(|heading| (start, heading)));
+                    batch.faults.extend(error);
+                }
+                Err(error) => batch.faults.push(error.to_string()),
+            }
         }
         batch
     }
 
-    fn print(self, output: &mut Output) -> Result<()> {
-        output.write(&self.text)?;
+    /// With `current`, which is the heading in force, each change of heading gets a line.
+    fn print(self, mut current: Option<&mut String>, output: &mut Output) -> Result<()> {
+        let mut printed = 0;
+        for (start, heading) in self.headings {
+            if let Some(current) = current.as_mut().filter(|current| ***current != heading) {
+                output.write(&self.text[std::mem::replace(&mut printed, start)..start])?;
+                output.write(format!("// in ./{}\n", one_line(&heading)).as_bytes())?;
+                **current = heading;
+            }
+        }
+        output.write(&self.text[printed..])?;
         self.faults.iter().for_each(|fault| output.report(fault.trim_end()));
         Ok(())
     }

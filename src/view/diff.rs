@@ -22,6 +22,8 @@ impl View for Diff {
     fn render(&self, request: &Request, pieces: &mut Pieces) -> Result<()> {
         let mut class = decode_bounded(request.bytes)?;
         let (neighbours, mut lookup_result) = (request.neighbours(&class), Ok(()));
+        // `cat` shows no paths, so a class could otherwise move to another root unseen.
+        pieces.heading = Some(neighbours.root_path().to_owned());
         transform::normalize(&mut class, |enclosing_class| {
             let lookup = neighbours
                 .find_with_code(enclosing_class)

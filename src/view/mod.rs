@@ -15,7 +15,7 @@ use crate::source::File;
 pub use options::{Options, SourcesOption};
 pub use piece_names::Collisions;
 pub use pieces::{Piece, PieceKind, Pieces, RenderedClass};
-pub use renderer::{Renderer, Request, Shape};
+pub use renderer::{Appended, Renderer, Request, Shape};
 
 /// Every view. A new one is a file in this folder and a row here.
 pub static VIEWS: [&dyn View; 4] = [&full::Full, &diff::Diff, &api::Api, &classes::Classes];

@@ -29,13 +29,15 @@ pub struct Pieces<'a> {
     pub buffer: &'a mut Vec<u8>,
     pub list: Vec<Piece>,
     pub collisions: Collisions,
+    /// `cat` prints this before the class, unless the class before it had the same.
+    pub heading: Option<String>,
     /// Why the files may not show all of the class.
     pub(super) fault: Option<String>,
 }
 
 impl<'a> Pieces<'a> {
     pub fn new(buffer: &'a mut Vec<u8>) -> Self {
-        Self { buffer, list: Vec::new(), collisions: Collisions::new(), fault: None }
+        Self { buffer, list: Vec::new(), collisions: Collisions::new(), heading: None, fault: None }
     }
 
     /// Adds a file with the bytes that `write` appends.

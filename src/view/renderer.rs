@@ -28,6 +28,13 @@ pub enum Shape<'a> {
     Parts(&'a Collisions),
 }
 
+/// What `cat` needs to know of a class, besides its text.
+pub struct Appended {
+    pub heading: Option<String>,
+    /// The line of its `.error` file.
+    pub error: Option<String>,
+}
+
 /// One class for a view to render, with all that the view may consult.
 pub struct Request<'a> {
     pub options: &'a Options,
@@ -105,22 +112,24 @@ impl Renderer {
         self.render_into(&mut buffer, class, shape, observer).map(RenderedClass::new)
     }
 
-    /// Appends a class as one text, for `cat`. Returns the line of its `.error` file, if it has one.
+    /// Appends a class as one text, for `cat`.
     pub fn append_whole(
         &self,
         buffer: &mut Vec<u8>,
         class: &Located,
         observer: &Observer,
-    ) -> Result<Option<String>> {
+    ) -> Result<Appended> {
         let start = buffer.len();
-        let pieces = self.render_into(buffer, class, Shape::Whole, observer)?.list;
+        let Pieces { list: pieces, heading, .. } =
+            self.render_into(buffer, class, Shape::Whole, observer)?;
         let range_of =
             |kind| pieces.iter().rfind(|piece| piece.kind == kind).map(|piece| piece.range.clone());
         let error = range_of(PieceKind::Error)
             .map(|range| String::from_utf8_lossy(&buffer[range]).into_owned());
         buffer.truncate(range_of(PieceKind::Rendered).map_or(start, |range| range.end));
         // A file that only has the name of a class is a resource, and has no fault.
-        Ok(if error.is_some() && is_class(file_of(class)?)? { error } else { None })
+        let error = if error.is_some() && is_class(file_of(class)?)? { error } else { None };
+        Ok(Appended { heading, error })
     }
 
     /// A fault in the class gives a `.error` file. Only a failure that may pass is an error.

@@ -340,3 +340,27 @@ fn every_kind_of_change_shows() {
         assert_has(&differing, &format!("old/{path}"));
     }
 }
+
+#[test]
+fn cat_shows_a_class_that_moves_to_another_root() {
+    let scratch = Scratch::new();
+    let outline = |root: &str| {
+        scratch.sh("rm -rf jar");
+        for path in [format!("{root}p/A"), format!("{root}p/B"), "z/A".to_owned()] {
+            scratch.write(
+                &format!("jar/{path}.class"),
+                ClassFile::new(&path[path.len() - 3..]).bytes(),
+            );
+        }
+        scratch.sh("jarfs cat --view diff jar | grep -E '^(//|public)'")
+    };
+    for root in ["META-INF/versions/9/", "META-INF/versions/21/", "BOOT-INF/classes/"] {
+        assert_eq!(
+            outline(root),
+            format!(
+                "// in ./{root}\npublic class p.A\npublic class p.B\n// in ./\npublic class z.A\n"
+            )
+        );
+    }
+    assert_eq!(outline(""), "public class p.A\npublic class p.B\npublic class z.A\n");
+}
