@@ -45,7 +45,8 @@ pub struct Inputs {
 
 impl Inputs {
     /// Fails, with the path and the cause, unless every source can be shown.
-    pub fn open(paths: &[PathBuf], options: Options, host: HostOptions) -> Result<Self> {
+    pub fn open(paths: &[PathBuf], mut options: Options, host: HostOptions) -> Result<Self> {
+        options.rendering.drop_ignored();
         let store = Store::new(host, options.release, options.cache_size);
         let arguments =
             paths.iter().map(|path| open_class_path(&store, path)).collect::<Result<_>>()?;

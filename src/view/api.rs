@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use super::{Options, Pieces, Request, View};
+use super::{Options, Pieces, Request, View, ViewOption};
 use crate::classfile::Class;
 use crate::classpath::{Exposure, Lookup, Neighbours, declarations_of};
 use crate::error::{Error, Result};
@@ -39,6 +39,19 @@ impl View for Api {
         }
         pieces.report_first(&class.refusal);
         Ok(())
+    }
+
+    fn ignored_options(&self) -> (&'static [ViewOption], &'static str) {
+        (
+            &[
+                ViewOption::Flat,
+                ViewOption::Strip,
+                ViewOption::Offsets,
+                ViewOption::Pool,
+                ViewOption::Sources,
+            ],
+            "it has one file for each class, with only its declarations",
+        )
     }
 
     fn class_extensions(&self, _: &Options) -> &'static [&'static str] {

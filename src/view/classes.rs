@@ -1,6 +1,6 @@
 //! The classes view: regenerated class files beside the resources, which makes a class path.
 
-use super::{Options, Pieces, Request, View};
+use super::{Options, Pieces, Request, View, ViewOption};
 use crate::classfile::Class;
 use crate::error::Result;
 use crate::transform;
@@ -22,6 +22,13 @@ impl View for Classes {
         pieces.report_first(&class.refusal);
         pieces.add(request.file_name(".class"), |buffer| class.encode(buffer));
         Ok(())
+    }
+
+    fn ignored_options(&self) -> (&'static [ViewOption], &'static str) {
+        (
+            &[ViewOption::Flat, ViewOption::Offsets, ViewOption::Pool, ViewOption::Sources],
+            "it has only class files, and no listings",
+        )
     }
 
     fn class_extensions(&self, _: &Options) -> &'static [&'static str] {

@@ -1,6 +1,6 @@
 //! The diff view: a listing without what differs between two builds of the same code.
 
-use super::{Options, Pieces, Request, View, listing_files};
+use super::{Options, Pieces, Request, View, ViewOption, listing_files};
 use crate::classpath::decode_bounded;
 use crate::error::Result;
 use crate::listing::Style;
@@ -32,6 +32,13 @@ impl View for Diff {
         });
         lookup_result?;
         listing_files::add(request, &class, Style { diff: true, ..Style::default() }, pieces)
+    }
+
+    fn ignored_options(&self) -> (&'static [ViewOption], &'static str) {
+        (
+            &[ViewOption::Strip, ViewOption::Sources],
+            "it leaves out line numbers, local variables and source file names",
+        )
     }
 
     fn class_extensions(&self, options: &Options) -> &'static [&'static str] {

@@ -12,7 +12,7 @@ mod renderer;
 
 use crate::error::Result;
 use crate::source::File;
-pub use options::{Options, SourcesOption};
+pub use options::{Options, SourcesOption, ViewOption};
 pub use piece_names::Collisions;
 pub use pieces::{Piece, PieceKind, Pieces, RenderedClass};
 pub use renderer::{Appended, Renderer, Request, Shape};
@@ -36,6 +36,11 @@ pub trait View: Sync {
     /// The extensions of the files that a class may have in its package's directory, `.error` among
     /// them. With none, the class gets a directory of its own.
     fn class_extensions(&self, options: &Options) -> &'static [&'static str];
+
+    /// The options that change nothing in this view, and why.
+    fn ignored_options(&self) -> (&'static [ViewOption], &'static str) {
+        (&[], "")
+    }
 
     /// Whether a file that is not a class shows. A jar's launch script usually does not, since it is
     /// part of the jar's own bytes.

@@ -1,5 +1,6 @@
 //! The options that decide what a class looks like.
 
+use std::mem::take;
 use std::path::PathBuf;
 
 use super::View;
@@ -37,7 +38,36 @@ impl Default for Options {
     }
 }
 
+/// An option that a view may have no use for.
+#[derive(Clone, Copy)]
+pub enum ViewOption {
+    Flat,
+    Strip,
+    Offsets,
+    Pool,
+    Sources,
+}
+
 impl Options {
+    /// Turns off each option that has no effect in the view, with a warning that says why.
+    pub fn drop_ignored(&mut self) {
+        let (ignored, reason) = self.view.ignored_options();
+        for option in ignored {
+            let (name, was_given) = match option {
+                ViewOption::Flat => ("--flat", take(&mut self.flat)),
+                ViewOption::Strip => ("--strip", take(&mut self.strip) != Strip::default()),
+                ViewOption::Offsets => ("--show offsets", take(&mut self.offsets)),
+                ViewOption::Pool => ("--show pool", take(&mut self.pool)),
+                ViewOption::Sources => {
+                    ("--sources", take(&mut self.sources) != SourcesOption::None)
+                }
+            };
+            if was_given {
+                log::warn!("{name} has no effect in the {} view: {reason}", self.view.name());
+            }
+        }
+    }
+
     pub fn class_extensions(&self) -> &'static [&'static str] {
         self.view.class_extensions(self)
     }

@@ -19,6 +19,7 @@ mod manual;
 mod mount;
 mod mutations;
 mod odd_classes;
+mod options;
 mod references;
 mod regeneration;
 mod single_changes;
