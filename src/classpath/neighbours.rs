@@ -7,12 +7,12 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::ClassPath;
-use super::models::{Lookup, model_of, path_of};
+use super::models::{Lookup, model_of};
 use super::modules::{Exposure, Modules, modules_beside};
 use crate::classfile::{Class, mutf8};
 use crate::error::Result;
 use crate::source::host::{Followed, Observer};
-use crate::source::{File, Location, Role};
+use crate::source::{File, Located, Location, Role};
 
 /// Finds the classes that are built together with one class, which are all that can be hidden from
 /// outsiders: those of its own jar, of its JDK, and of its package in another jar. The answers never
@@ -23,6 +23,8 @@ pub struct Neighbours<'a> {
     /// The directory of the class. It stands for the class's package, whatever its path says.
     home: &'a Arc<Location>,
     package: String,
+    /// The classes of one jar all have the same, even if it is not `.class`.
+    extension: &'a str,
     /// Where the class's package tree starts. In `META-INF/versions` or
     /// `META-INF/preview`, the top of the jar or module comes second.
     roots: Vec<&'a Arc<Location>>,
@@ -35,16 +37,24 @@ fn package_of(name: &str) -> &str {
 impl<'a> Neighbours<'a> {
     pub fn new(
         class_path: &'a ClassPath,
-        home: &'a Arc<Location>,
+        class: &'a Located,
         class_name: &[u8],
         observer: &'a Observer,
     ) -> Self {
+        let (home, extension) = (&class.location, class.named.class_extension());
         let package = package_of(&mutf8::to_string_lossy(class_name)).to_owned();
         let root = home.ancestors().nth(package.split_terminator('/').count());
         let root =
             root.filter(|root| home.path[root.path.len()..].trim_end_matches('/') == package);
         let jar = root.and_then(Location::overlaid);
-        Self { class_path, observer, home, package, roots: root.into_iter().chain(jar).collect() }
+        Self {
+            class_path,
+            observer,
+            home,
+            package,
+            extension,
+            roots: root.into_iter().chain(jar).collect(),
+        }
     }
 
     /// Where the class's package tree starts, or its directory if that does not fit its package.
@@ -61,8 +71,12 @@ impl<'a> Neighbours<'a> {
         self.find_file(name)?.map_or(Ok(Lookup::Missing), |file| model_of(&file, None))
     }
 
+    fn path_of(&self, name: &[u8]) -> String {
+        mutf8::to_string_lossy(name) + self.extension
+    }
+
     fn find_file(&self, name: &[u8]) -> Result<Option<File>> {
-        let path = path_of(name);
+        let path = self.path_of(name);
         let is_in_package = package_of(&path) == self.package;
         let mut file = None;
         if is_in_package {
@@ -106,7 +120,7 @@ impl<'a> Neighbours<'a> {
         class_name: &[u8],
         summarize: impl FnOnce(&mut dyn Iterator<Item = Arc<Class>>) -> T,
     ) -> Result<Arc<T>> {
-        let package = package_of(&path_of(class_name)).to_owned();
+        let package = package_of(&self.path_of(class_name)).to_owned();
         let by_package = self
             .roots
             .first()
@@ -146,7 +160,7 @@ impl<'a> Neighbours<'a> {
 
     /// What the module of a class, if it has one, lets other code do with it.
     pub fn exposure(&self, name: &[u8]) -> Result<Exposure> {
-        let path = path_of(name);
+        let path = self.path_of(name);
         let package = package_of(&path);
         // For a class in `META-INF/versions`, it is the jar that is or is not a module.
         let Some(root) = self.roots.last() else { return Ok(Exposure::Exported) };

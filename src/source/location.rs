@@ -88,7 +88,7 @@ impl Location {
 
     /// The entries, sorted by their names in the tree.
     pub fn entries(&self, observer: &Observer) -> Result<Vec<NamedEntry>> {
-        Ok(name_entries(self.container.list(observer)?, self.class_extensions))
+        name_entries(self.container.list(observer)?, self.class_extensions)
     }
 
     /// The inside of a directory, or of a file whose first bytes confirm that it is an archive.

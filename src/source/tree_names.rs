@@ -1,8 +1,10 @@
 //! Gives each entry of a container its name in the tree, so that no two things share one.
 
-use super::archive::is_archive_name;
+use super::archive::{is_archive_name, is_usual_archive_name};
 use super::container::Entry;
 use super::names::{self, Taken};
+use crate::classfile::MAGIC;
+use crate::error::Result;
 use crate::limits::NAME_LENGTH;
 
 #[derive(Clone)]
@@ -25,33 +27,60 @@ pub enum Role {
 impl NamedEntry {
     /// The simple name of a class, as far as the name of its entry tells.
     pub fn class_stem(&self) -> &str {
-        self.entry.name.strip_suffix(".class").unwrap_or(&self.entry.name)
+        split_class_extension(&self.entry.name).0
+    }
+
+    /// Nearly always `.class`.
+    pub fn class_extension(&self) -> &str {
+        split_class_extension(&self.entry.name).1
     }
 }
 
+/// Java agents keep classes under these, out of the class loader's sight, and so does `ct.sym`.
+const OTHER_CLASS_EXTENSIONS: [&str; 4] = [".classdata", ".esclazz", ".clazz", ".sig"];
+
 /// The result is sorted by name. An entry's own name wins over any name that is derived.
-pub fn name_entries(entries: Vec<Entry>, class_extensions: &[&str]) -> Vec<NamedEntry> {
+pub fn name_entries(entries: Vec<Entry>, class_extensions: &[&str]) -> Result<Vec<NamedEntry>> {
     let mut taken = Taken::new(entries.iter().map(|entry| entry.name.clone()));
     let (mut named, mut archives) = (Vec::with_capacity(entries.len()), Vec::new());
     for mut entry in entries {
-        let is_file = entry.file().is_some();
-        if is_file && entry.name.ends_with(".class") {
+        if is_named_as_class(&entry)? {
             let name = match class_extensions {
                 [] => class_directory(&entry.name, &mut taken),
                 extensions => class_stem(&mut entry.name, extensions, &mut taken),
             };
             named.push(NamedEntry { name, entry, role: Role::Class });
         } else {
-            archives.extend((is_file && is_archive_name(&entry.name)).then(|| entry.clone()));
+            archives.extend(
+                (entry.file().is_some() && is_archive_name(&entry.name)).then(|| entry.clone()),
+            );
             named.push(NamedEntry { name: entry.name.clone(), entry, role: Role::Plain });
         }
     }
+    // `app.jar` gets the name `app`, even if there is an `app.har` too.
+    archives.sort_by_key(|entry| !is_usual_archive_name(&entry.name));
     for entry in archives {
         let name = archive_directory(&entry.name, &mut taken);
         named.push(NamedEntry { name, entry, role: Role::Archive });
     }
     named.sort_by(|a, b| (&a.name, a.role).cmp(&(&b.name, b.role)));
-    named
+    Ok(named)
+}
+
+/// Most `.sig` files are signatures, so under the other extensions the content must agree.
+fn is_named_as_class(entry: &Entry) -> Result<bool> {
+    let Some(file) = entry.file() else { return Ok(false) };
+    if !OTHER_CLASS_EXTENSIONS.iter().any(|extension| entry.name.ends_with(extension)) {
+        return Ok(entry.name.ends_with(".class"));
+    }
+    match file.magic() {
+        Err(cause) if cause.is_permanent() => Ok(false),
+        magic => Ok(magic? == MAGIC),
+    }
+}
+
+fn split_class_extension(name: &str) -> (&str, &str) {
+    name.split_at(name.rfind('.').unwrap_or(name.len()))
 }
 
 /// `Foo`, or `Foo.class` if something else is `Foo`.
@@ -67,7 +96,7 @@ fn class_stem(entry_name: &mut String, extensions: &[&str], taken: &mut Taken) -
         names().all(|name| name.len() <= NAME_LENGTH && !taken.contains(&name))
             && names().all(|name| taken.take(&name))
     };
-    let stem = entry_name.strip_suffix(".class").unwrap_or(entry_name);
+    let stem = split_class_extension(entry_name).0;
     if let Some(free) = [stem, entry_name].into_iter().find(|stem| take_all(stem, taken)) {
         return free.to_owned();
     }

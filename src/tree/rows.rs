@@ -98,10 +98,10 @@ impl Rows {
         self.named(name).chain(stem.into_iter().flat_map(|stem| self.named(stem)))
     }
 
-    /// The row of the entry `STEM.class`.
+    /// The row of the entry `STEM.class`, or of a class with that stem and another extension.
     pub fn class(&self, stem: &str) -> Option<Arc<Row>> {
         let name = [stem, ".class"].concat();
-        let is_it = |row: &&Arc<Row>| row.role() == Role::Class && row.entry().name == name;
-        self.candidates(&name).find(is_it).cloned()
+        let mut classes = self.candidates(&name).filter(|row| row.role() == Role::Class);
+        classes.find(|row| row.located.named.class_stem() == stem).cloned()
     }
 }

@@ -54,12 +54,7 @@ impl<'a> Request<'a> {
     }
 
     pub fn neighbours(&self, class: &Class) -> Neighbours<'a> {
-        Neighbours::new(
-            &self.renderer.class_path,
-            &self.class.location,
-            class.name(),
-            self.observer,
-        )
+        Neighbours::new(&self.renderer.class_path, self.class, class.name(), self.observer)
     }
 
     /// The name and the bytes of the class's source file, with `--sources`.

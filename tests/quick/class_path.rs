@@ -148,7 +148,8 @@ fn two_users_of_a_class_share_one_model() {
     let observer = opened.store.untracked();
     let seen_from = |package: &str, class: &str| {
         let home = opened.top.descend(package, &observer).unwrap().unwrap();
-        let neighbours = Neighbours::new(&opened.class_path, &home, class.as_bytes(), &observer);
+        let located = home.classes(&observer).next().unwrap().unwrap();
+        let neighbours = Neighbours::new(&opened.class_path, &located, class.as_bytes(), &observer);
         neighbours.find(b"java/util/Date").unwrap().found().unwrap()
     };
     let first = seen_from("java.sql/java/sql", "java/sql/Time");
