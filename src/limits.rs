@@ -47,6 +47,10 @@ pub const SYMLINK_HOPS: usize = 40;
 /// Files that are read whole and are no class: manifests, Java sources, compressed image entries.
 pub const WHOLE_FILE_SIZE: usize = 256 * MIB;
 
+/// Java ignores the size that a zip records for a resource, so jarfs inflates one to learn its
+/// size. For a larger one that would make listing its directory slow, and the record is trusted.
+pub const MEASURED_RESOURCE_SIZE: u64 = 4 * MIB as u64;
+
 /// A pipe cannot seek, so a source that comes through one is held in memory.
 pub const PIPED_SOURCE_SIZE: usize = 1024 * MIB;
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::cache::Weigh;
 use crate::classfile::{self, Class, mutf8};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::limits;
 use crate::source::{Content, File};
 
@@ -55,8 +55,32 @@ pub fn is_class(file: &File) -> Result<bool> {
     }
 }
 
+/// The bytes of a class. Where its zip records a wrong size, Java's own class loaders read that
+/// many bytes, and others read to the end of the data. This gives whichever is a class.
 pub fn read_class(file: &File) -> Result<Content> {
-    file.read("a class", limits::CLASS_SIZE)
+    let read = |file: &File| file.read("a class", limits::CLASS_SIZE);
+    let recorded = read(file);
+    if recorded
+        .as_ref()
+        .map_or_else(|error| !error.is_permanent(), |content| content.crc_mismatch.is_none())
+    {
+        return recorded;
+    }
+    let real = file.with_real_size(limits::CLASS_SIZE as u64)?;
+    match recorded {
+        _ if real.size() == file.size() => recorded,
+        Ok(mut start) if Class::decode(&start.bytes).is_ok() => {
+            // The checksum may be that of all the data.
+            if read(&real).is_ok_and(|all| all.crc_mismatch.is_none()) {
+                start.crc_mismatch = None;
+            }
+            Ok(start)
+        }
+        _ if real.size() > limits::CLASS_SIZE as u64 => {
+            Err(Error::invalid(limits::exceeded_size("the class", limits::CLASS_SIZE as u64)))
+        }
+        _ => read(&real),
+    }
 }
 
 /// Decodes a class that will be sorted or searched.

@@ -92,7 +92,8 @@ impl Catalog {
             .sort_by_key(|(directory, _)| (std::cmp::Reverse(shared(directory)), directory.len()));
         for (directory, source) in candidates {
             let bytes = match source
-                .read("a source file", limits::CLASS_SIZE)
+                .as_resource()
+                .and_then(|source| source.read("a source file", limits::CLASS_SIZE))
                 .and_then(|content| content.verified())
             {
                 Err(cause) if cause.is_permanent() => {

@@ -11,6 +11,7 @@ use super::version::version_of;
 use super::zip::{LOCAL_HEADER, find_directory};
 use super::{image, jar, names};
 use crate::error::{Error, Result};
+use crate::limits;
 
 struct Archive {
     blob: Arc<Blob>,
@@ -84,12 +85,9 @@ pub fn opens_as_directory(file: &File, name: &str) -> Result<bool> {
     if !is_archive_name(name) {
         return Ok(false);
     }
-    match (Nested { file: file.clone(), name: name.to_owned() })
-        .root()
-        .and_then(|root| root.archive.index())
-    {
+    match (Nested { file: file.clone(), name: name.to_owned() }).root() {
         Err(cause) if cause.is_permanent() => Ok(false),
-        index => index.map(|_| true),
+        root => root.map(|_| true),
     }
 }
 
@@ -193,7 +191,19 @@ impl Container for ArchiveDirectory {
 
 impl Nested {
     fn root(&self) -> Result<ArchiveDirectory> {
-        Ok(Archive { blob: self.file.to_blob()?, name: self.name.clone(), pinned: None }.root())
+        let open = |file: &File| {
+            let archive = Archive { blob: file.to_blob()?, name: self.name.clone(), pinned: None };
+            archive.index().map(|_| archive.root())
+        };
+        // Measuring every archive would inflate it once more, so that waits until one fails to open.
+        open(&self.file).or_else(|error: Error| {
+            let real = error
+                .is_permanent()
+                .then(|| self.file.with_real_size(limits::NESTED_ARCHIVE_SIZE))
+                .transpose()?;
+            real.filter(|real| real.size() != self.file.size())
+                .map_or(Err(error), |real| open(&real))
+        })
     }
 }
 

@@ -96,6 +96,28 @@ impl File {
         }
     }
 
+    /// The file as Java streams it: to the end of its data, whatever size its zip records. A size
+    /// past `limit` is only known to be larger than that.
+    pub fn with_real_size(&self, limit: u64) -> Result<Self> {
+        let Packing::Zip(entry) = &self.record.packing else { return Ok(self.clone()) };
+        let size = match entry.real_size(&self.blob, self.size(), limit) {
+            // Reading the file will report the same fault.
+            Err(cause) if cause.is_permanent() => self.size(),
+            size => size?.min(i64::MAX as u64),
+        };
+        Ok(Self::new(Arc::clone(&self.blob), Record { size, ..self.record.clone() }))
+    }
+
+    /// The file with the size that it has as a resource, as far as that is quick to find out.
+    pub fn as_resource(&self) -> Result<Self> {
+        match &self.record.packing {
+            Packing::Zip(entry) if entry.is_worth_measuring(self.size()) => {
+                self.with_real_size(u64::MAX)
+            }
+            _ => Ok(self.clone()),
+        }
+    }
+
     /// A value that is derived from this file, from the cache that `--cache-size` bounds.
     pub fn cached<T: Weigh>(&self, key: u64, load: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
         self.blob.store.cache.get_or_load_for(&self.blob.owner, key, load)
@@ -138,7 +160,7 @@ impl File {
     /// The first four bytes, or all of a shorter file, at little cost and with no check.
     pub fn magic(&self) -> Result<Vec<u8>> {
         match &self.record.packing {
-            Packing::Zip(entry) => entry.head(&self.blob, self.size().min(4) as usize),
+            Packing::Zip(entry) => entry.head(&self.blob, 4),
             _ => self.read_at(0, 4),
         }
     }

@@ -6,14 +6,15 @@ use flate2::{Decompress, FlushDecompress};
 
 use crate::error::{Error, Result};
 
+/// Deflate cannot do better, so a claimed size above this is never allocated.
+pub const BEST_RATIO: usize = 1032;
+
 /// Inflates until `limit` bytes have come out, or the input ends.
 pub fn inflate(input: &[u8], has_zlib_header: bool, limit: usize) -> Result<Vec<u8>> {
     thread_local! {
         // Making one costs as much as inflating a small class.
         static INFLATER: RefCell<Decompress> = RefCell::new(Decompress::new(false));
     }
-    /// Deflate cannot do better, so a claimed size above this is never allocated.
-    const BEST_RATIO: usize = 1032;
     let mut bytes = Vec::with_capacity(limit.min(input.len().saturating_mul(BEST_RATIO)));
     INFLATER.with_borrow_mut(|inflater| {
         inflater.reset(has_zlib_header);

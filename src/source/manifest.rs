@@ -23,7 +23,8 @@ impl Manifest {
     }
 
     pub fn read(file: &File) -> Result<Self> {
-        let content = file.read("a manifest", limits::WHOLE_FILE_SIZE).context(MANIFEST)?;
+        let content =
+            file.as_resource()?.read("a manifest", limits::WHOLE_FILE_SIZE).context(MANIFEST)?;
         let text = String::from_utf8_lossy(&content.bytes);
         Ok(Self(text.replace("\r\n", "\n").replace('\r', "\n").replace("\n ", "")))
     }

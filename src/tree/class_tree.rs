@@ -14,7 +14,7 @@ use super::rows::{Row, Shown};
 use super::{Each, Tree};
 use crate::error::{Error, Result};
 use crate::source::host::Observer;
-use crate::source::{Item, Location, Role, Store};
+use crate::source::{Location, Role, Store};
 use crate::view::{Collisions, RenderedClass, Renderer};
 
 /// This many rows are rendered at a time, in parallel. Their classes should fit even a small cache.
@@ -95,12 +95,18 @@ impl ClassTree {
         let rows = self.directories.rows(directory)?;
         let mut each = |name: &str, stat: &Stat| Some(stat.id) <= after || each(name, stat);
         for chunk in rows.starting_at(after.map_or(0, NodeId::slot)).chunks(ROWS_AT_ONCE) {
-            if !self.renderer.options.has_class_directories() {
-                let undecided: Vec<_> =
-                    chunk.iter().filter(|row| row.shown.get().is_none()).collect();
-                // Any error comes again in the loop below, which reports it.
-                undecided.par_iter().for_each(|row| drop(self.shown(directory, row)));
-            }
+            // Rendering a class and measuring a resource are worth other threads. Sniffing is not.
+            let is_slow = |row: &&Arc<Row>| match row.role() {
+                Role::Class => !self.renderer.options.has_class_directories(),
+                _ => {
+                    row.entry().file().is_some_and(|file| file.position_in_zip().is_some())
+                        || self.renderer.options.view.reason_to_hide().is_some()
+                }
+            };
+            let undecided: Vec<_> =
+                chunk.iter().filter(|row| row.shown.get().is_none()).filter(is_slow).collect();
+            // Any error comes again in the loop below, which reports it.
+            undecided.par_iter().for_each(|row| drop(self.shown(directory, row)));
             for row in chunk {
                 match self.expand(directory, row, &mut each) {
                     Ok(true) => {}
@@ -215,15 +221,15 @@ impl Tree for ClassTree {
 
     fn read(&self, file: NodeId, offset: u64, length: usize) -> Result<Bytes> {
         let (directory, row) = self.directories.row(file.slot())?;
-        match (file.piece(), &row.entry().item) {
-            (Some(position), _) => {
-                let class = self.rendered(&directory, &row)?;
-                let whole = class.pieces.get(position).ok_or(Error::Stale)?.range.clone();
-                Ok(Bytes::shared(&class.bytes, part_of(whole, offset, length)))
-            }
-            (None, Item::File(file)) => file.read_at(offset, length).map(Bytes::from),
-            (None, Item::Error(line)) => Ok(Bytes::of_text(line, offset, length)),
-            (None, Item::Directory(_)) => Err(Error::invalid("it is a directory")),
+        if let Some(position) = file.piece() {
+            let class = self.rendered(&directory, &row)?;
+            let whole = class.pieces.get(position).ok_or(Error::Stale)?.range.clone();
+            return Ok(Bytes::shared(&class.bytes, part_of(whole, offset, length)));
+        }
+        match self.shown(&directory, &row)? {
+            Shown::Resource(file) => file.read_at(offset, length).map(Bytes::from),
+            Shown::Error(line) => Ok(Bytes::of_text(line, offset, length)),
+            _ => Err(Error::invalid("it is not a file")),
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::node::Kind;
 use crate::cache::Weigh;
 use crate::source::host::Observer;
-use crate::source::{Container, Entry, Located, Role};
+use crate::source::{Container, Entry, File, Located, Role};
 
 pub struct Row {
     pub slot: u64,
@@ -21,8 +21,10 @@ pub struct Row {
 
 pub enum Shown {
     Hidden,
-    /// A file under the entry's own name.
-    File,
+    /// A file under the entry's own name, with its real size.
+    Resource(File),
+    /// The `.error` file that the entry is.
+    Error(Arc<str>),
     Directory(Arc<dyn Container>),
     ClassDirectory,
     /// The name, size and kind of each file of a class that has no directory.

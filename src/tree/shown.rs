@@ -19,7 +19,7 @@ impl ClassTree {
             return Ok(shown);
         }
         let shown = match (&row.entry().item, row.role()) {
-            (Item::Error(_), _) => Shown::File,
+            (Item::Error(line), _) => Shown::Error(Arc::clone(line)),
             (Item::Directory(container), _) => {
                 self.as_directory(directory, row, Arc::clone(container))?
             }
@@ -35,7 +35,7 @@ impl ClassTree {
 
     fn as_resource(&self, row: &Row, file: &File) -> Result<Shown> {
         let is_shown = self.renderer.options.view.shows_resource(file, &row.entry().name)?;
-        Ok(if is_shown { Shown::File } else { Shown::Hidden })
+        Ok(if is_shown { Shown::Resource(file.as_resource()?) } else { Shown::Hidden })
     }
 
     fn as_directory(
@@ -87,23 +87,21 @@ impl ClassTree {
             may_change: directory.is_live,
             ..Stat::new(id, kind, size, row.entry().modified)
         };
-        Ok(match (self.shown(directory, row)?, &row.entry().item) {
-            (Shown::Hidden, _) | (Shown::File, Item::Directory(_)) => true,
-            (Shown::File, Item::Error(line)) => {
-                each(row.name(), &stat(id, Kind::Error, line.len() as u64))
-            }
-            (Shown::File, Item::File(file)) => {
+        Ok(match self.shown(directory, row)? {
+            Shown::Hidden => true,
+            Shown::Error(line) => each(row.name(), &stat(id, Kind::Error, line.len() as u64)),
+            Shown::Resource(file) => {
                 let kind = if file.is_executable() { Kind::Executable } else { Kind::File };
                 each(&row.entry().name, &stat(id, kind, file.size()))
             }
-            (Shown::ClassDirectory, _) => each(row.name(), &stat(id, Kind::Class, 0)),
-            (Shown::Directory(_), _) => {
+            Shown::ClassDirectory => each(row.name(), &stat(id, Kind::Class, 0)),
+            Shown::Directory(_) => {
                 let entered = self.directories.entered(row.slot);
                 let changed = entered.and_then(|entered| self.directories.changed(&entered));
                 let modified = changed.unwrap_or(row.entry().modified);
                 each(row.name(), &Stat { modified, ..stat(id, Kind::Directory, 0) })
             }
-            (Shown::ClassFiles(files), _) => {
+            Shown::ClassFiles(files) => {
                 files.iter().enumerate().all(|(position, (name, size, kind))| {
                     each(name, &stat(NodeId::of_piece(row.slot, position), *kind, *size))
                 })

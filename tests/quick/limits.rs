@@ -34,11 +34,7 @@ fn assert_refused(class: &ClassFile, cause: &str) {
 fn a_zip_bomb() {
     let bomb = mostly_zeros("A.class", MAGIC, 8000);
     assert_refused_in(&["full", "api"], bomb.clone(), "is past the limit of 32 MiB");
-    assert_refused_in(
-        &["full"],
-        Entry { size: 1000, ..bomb },
-        "not of the size that the archive records",
-    );
+    assert_refused_in(&["full"], Entry { size: 1000, ..bomb }, "past the limit of 32 MiB");
     assert_refused_in(
         &["full"],
         mostly_zeros("a.jar", b"PK\x03\x04", 8000),

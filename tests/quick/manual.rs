@@ -64,6 +64,7 @@ fn the_limits_in_the_manual_are_those_in_the_code() {
         ("an archive's directory", size(DIRECTORY_SIZE as usize)),
         ("path depth", PATH_DEPTH.to_string()),
         ("a manifest", size(WHOLE_FILE_SIZE)),
+        ("a resource whose real size", size(MEASURED_RESOURCE_SIZE as usize)),
         ("a source that comes through a pipe", size(PIPED_SOURCE_SIZE)),
     ];
     let text = page("docs/limits.md");

@@ -52,13 +52,14 @@ impl CentralDirectory {
                 ((raw_fields.len() as u16).to_le_bytes(), (cleaned.len() as u32).to_le_bytes());
             cleaned.extend([END, &[0; 4], &count, &count, &size, &[0; 6]].concat());
             let config = Config { archive_offset: ArchiveOffset::Known(0) };
-            let mut batch =
-                ZipIterable::try_new(Cursor::new(cleaned), config).map_err(|it| damaged(&it))?;
-            for (entry, raw) in batch.files().map_err(|it| damaged(&it))?.zip(raw_fields) {
-                let entry = entry.map_err(|it| damaged(&it))?;
+            let mut batch = ZipIterable::try_new(Cursor::new(cleaned), config)
+                .map_err(|error| damaged(&error))?;
+            for (entry, raw) in batch.files().map_err(|error| damaged(&error))?.zip(raw_fields) {
+                let entry = entry.map_err(|error| damaged(&error))?;
                 let seconds =
-                    raw.unix_time.or_else(|| entry.last_modified().map(|it| clock.seconds(it)));
-                let modified = seconds.map(|it| SystemTime::UNIX_EPOCH + Duration::from_secs(it));
+                    raw.unix_time.or_else(|| entry.last_modified().map(|time| clock.seconds(time)));
+                let modified =
+                    seconds.map(|seconds| SystemTime::UNIX_EPOCH + Duration::from_secs(seconds));
                 each(self.record(&entry, &raw, modified));
             }
         }
@@ -100,7 +101,7 @@ struct RawFields<'a> {
 
 /// Moves the first record of `rest` to `cleaned`, with no name, comment or extra field but zip64's.
 fn clean<'a>(rest: &mut &'a [u8], cleaned: &mut Vec<u8>) -> Option<RawFields<'a>> {
-    let fixed = rest.split_off(..RECORD_SIZE).filter(|it| it.starts_with(RECORD))?;
+    let fixed = rest.split_off(..RECORD_SIZE).filter(|fixed| fixed.starts_with(RECORD))?;
     let name = rest.split_off(..length_at(fixed, 28)?)?;
     let mut fields = rest.split_off(..length_at(fixed, 30)?)?;
     rest.split_off(..length_at(fixed, 32)?)?;
@@ -108,7 +109,7 @@ fn clean<'a>(rest: &mut &'a [u8], cleaned: &mut Vec<u8>) -> Option<RawFields<'a>
     let (mut zip64, mut unix_time) = (&[][..], None);
     while let Some(field) = length_at(fields, 2).and_then(|length| fields.split_off(..4 + length)) {
         match number(field, 0, 2)? {
-            ZIP64_FIELD if needs_zip64 => zip64 = field,
+            ZIP64_FIELD if needs_zip64 && zip64.is_empty() => zip64 = field,
             TIMESTAMP_FIELD if number(field, 4, 1).is_some_and(|flags| flags & 1 != 0) => {
                 unix_time = number(field, 5, 4);
             }

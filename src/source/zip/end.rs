@@ -6,6 +6,10 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::source::blob::Blob;
 
+const STORED: u64 = 0;
+const DEFLATED: u64 = 8;
+const UNCOMPRESSED_BLOCK_HEADER_SIZE: usize = 5;
+
 /// `None` if the blob has no end record that fits it.
 pub fn find_directory(blob: &Blob) -> Result<Option<CentralDirectory>> {
     let tail_start = blob.length.saturating_sub((END_SIZE + usize::from(u16::MAX)) as u64);
@@ -63,9 +67,11 @@ fn lies_in_an_entry(blob: &Blob, base: u64) -> Result<bool> {
     let before = blob.read(start, (base - start) as usize)?;
     let Some(at) = memchr::memmem::rfind(&before, LOCAL_HEADER) else { return Ok(false) };
     let header = &before[at..];
-    let name =
-        length_at(header, 26).and_then(|length| header.get(LOCAL_HEADER_SIZE..)?.get(..length));
-    let is_header = matches!(number(header, 8, 2), Some(0 | 8))
-        && name.is_some_and(|it| !it.is_empty() && !it.contains(&0));
-    Ok(is_header && memchr::memmem::find(header, END).is_none())
+    // A launch script can hold what looks like a header, but hardly one whose data is the archive.
+    let gap = local_header_length(header).and_then(|length| header.len().checked_sub(length));
+    Ok(match number(header, 8, 2) {
+        Some(STORED) => gap == Some(0),
+        Some(DEFLATED) => gap == Some(UNCOMPRESSED_BLOCK_HEADER_SIZE),
+        _ => false,
+    })
 }

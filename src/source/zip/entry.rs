@@ -1,11 +1,12 @@
-//! The data of a zip entry. As in Java, the central directory has the last word on sizes, and of
-//! the local header only its length counts.
+//! The data of a zip entry. As in Java, the sizes come from the central directory, and of the local
+//! header only its length counts.
 
 use super::format::{LOCAL_HEADER, LOCAL_HEADER_SIZE, local_header_length};
 use super::stream::{Packed, Stream};
 use crate::error::{Error, Result};
+use crate::limits;
 use crate::source::blob::{BLOCK, Blob};
-use crate::source::inflate::{crc_mismatch, cut_short, inflate, wrong_size};
+use crate::source::inflate::{BEST_RATIO, crc_mismatch, cut_short, inflate, wrong_size};
 use crate::source::version::version_of;
 
 #[derive(Clone, Copy, Hash)]
@@ -80,38 +81,62 @@ impl ZipEntry {
         self.data(blob, 0).map(|(start, _)| Some(start))
     }
 
-    /// The first `length` bytes, and whether the entry goes on into the `room` after them.
-    fn unpack(&self, blob: &Blob, length: usize, room: usize) -> Result<(Vec<u8>, bool)> {
-        let is_deflated = self.is_deflated()?;
-        let attempt = |wanted| {
-            let (_, data) = self.data(blob, wanted)?;
-            if is_deflated { inflate(&data, false, length + room) } else { Ok(data) }
-        };
-        // Twice the bytes and a block's code tables are enough, unless the writer kept flushing.
-        let usual = 2 * length + 1024;
-        let mut bytes = attempt(usual)?;
-        if bytes.len() < length && self.compressed_size > usual as u64 {
-            bytes = attempt(8 * usual)?;
+    fn packed(&self, blob: &Blob, size: u64) -> Result<Packed> {
+        let (is_deflated, start) = (self.is_deflated()?, self.data(blob, 0)?.0);
+        Ok(Packed { is_deflated, start, compressed_size: self.compressed_size, size })
+    }
+
+    /// The first `length` bytes, or all of them if there are fewer. What follows them does not matter.
+    pub fn head(&self, blob: &Blob, length: usize) -> Result<Vec<u8>> {
+        if !self.is_deflated()? {
+            return Ok(self.data(blob, length)?.1);
         }
-        if bytes.len() < length {
+        // Twice the bytes and a block's code tables are enough, unless the writer kept flushing.
+        let (_, data) = self.data(blob, 2 * length + 1024)?;
+        // The inflater leaves its fast loop once the longest match no longer fits.
+        let room = if length > 4 { 300 } else { 0 };
+        match inflate(&data, false, length + room) {
+            Ok(mut bytes) if bytes.len() >= length => {
+                bytes.truncate(length);
+                Ok(bytes)
+            }
+            _ => self.packed(blob, length as u64)?.head(blob),
+        }
+    }
+
+    /// The first `size` bytes, which is what a class loader reads.
+    pub fn read(&self, blob: &Blob, size: usize) -> Result<Content> {
+        let bytes = self.head(blob, size)?;
+        if bytes.len() < size {
             return Err(cut_short());
         }
-        let goes_on = bytes.len() > length;
-        bytes.truncate(length);
-        Ok((bytes, goes_on))
-    }
-
-    pub fn head(&self, blob: &Blob, length: usize) -> Result<Vec<u8>> {
-        self.unpack(blob, length, 0).map(|(bytes, _)| bytes)
-    }
-
-    pub fn read(&self, blob: &Blob, size: usize) -> Result<Content> {
-        // The inflater leaves its fast loop once the longest match no longer fits.
-        let (bytes, goes_on) = self.unpack(blob, size, 300)?;
-        if goes_on {
-            return Err(wrong_size());
-        }
         Ok(Content { crc_mismatch: crc_mismatch(crc32fast::hash(&bytes), self.crc32), bytes })
+    }
+
+    /// The number of bytes that a stream of the entry gives in Java, which ignores the recorded size.
+    /// Counting stops soon after `limit`.
+    pub fn real_size(&self, blob: &Blob, recorded: u64, limit: u64) -> Result<u64> {
+        if !self.is_deflated()? {
+            return Ok(self.compressed_size);
+        }
+        // Nearly always the record is right, which the faster inflater can confirm.
+        if recorded.max(self.compressed_size) <= limits::MEASURED_RESOURCE_SIZE {
+            let (_, data) = self.data(blob, usize::MAX)?;
+            if inflate(&data, false, recorded as usize + 300)
+                .is_ok_and(|bytes| bytes.len() as u64 == recorded)
+            {
+                return Ok(recorded);
+            }
+        }
+        self.packed(blob, limit.saturating_add(1))?.count(blob)
+    }
+
+    /// Whether finding the real size costs little, or the recorded one cannot be true.
+    pub fn is_worth_measuring(&self, recorded: u64) -> bool {
+        self.method == Method::Stored
+            || recorded <= limits::MEASURED_RESOURCE_SIZE
+            || self.compressed_size <= BLOCK as u64 / 4
+            || recorded > self.compressed_size.saturating_mul(BEST_RATIO as u64)
     }
 
     /// The range must lie within `size`, which is the inflated size of the entry.
@@ -125,15 +150,7 @@ impl ZipEntry {
         let stream = blob.store.streams.get_or_load_for(
             &blob.owner,
             version_of((blob.version, size, self)),
-            || {
-                let packed = Packed {
-                    is_deflated: self.is_deflated()?,
-                    start: self.data(blob, 0)?.0,
-                    compressed_size: self.compressed_size,
-                    size,
-                };
-                Stream::verify(blob, packed, self.crc32)
-            },
+            || Stream::verify(blob, self.packed(blob, size)?, self.crc32),
         )?;
         stream.read(blob, offset, length)
     }

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use miniz_oxide::inflate::stream::{InflateState, inflate};
-use miniz_oxide::{DataFormat, MZError, MZFlush};
+use miniz_oxide::{DataFormat, MZError, MZFlush, MZStatus};
 use parking_lot::Mutex;
 
 use crate::cache::Weigh;
@@ -49,6 +49,7 @@ struct Cursor {
     inflater: Box<InflateState>,
     consumed: u64,
     block: u64,
+    is_at_end: bool,
 }
 
 impl Weigh for Stream {
@@ -59,8 +60,7 @@ impl Weigh for Stream {
 
 impl Stream {
     pub fn verify(blob: &Blob, packed: Packed, crc32: u32) -> Result<Self> {
-        let cursor =
-            Cursor { inflater: InflateState::new_boxed(DataFormat::Raw), consumed: 0, block: 0 };
+        let cursor = Cursor::new();
         let state = State { cursor: cursor.clone(), recent: VecDeque::new() };
         let mut stream = Self { packed, fault: None, checkpoints: Vec::new(), state: state.into() };
         stream.fault = match stream.first_pass(blob, cursor) {
@@ -101,10 +101,10 @@ impl Stream {
 
     fn block(&self, blob: &Blob, number: u64) -> Result<Arc<Vec<u8>>> {
         let State { cursor, recent } = &mut *self.state.lock();
-        let checkpoint =
-            &self.checkpoints[self.checkpoints.partition_point(|it| it.block <= number) - 1];
+        let checkpoint = &self.checkpoints
+            [self.checkpoints.partition_point(|checkpoint| checkpoint.block <= number) - 1];
         loop {
-            if let Some((_, block)) = recent.iter().find(|(it, _)| *it == number) {
+            if let Some((_, block)) = recent.iter().find(|(known, _)| *known == number) {
                 return Ok(Arc::clone(block));
             }
             if !(checkpoint.block..=number).contains(&cursor.block) {
@@ -120,27 +120,74 @@ impl Stream {
     }
 }
 
-impl Cursor {
-    fn next_block(&mut self, blob: &Blob, packed: Packed) -> Result<Vec<u8>> {
-        let offset = self.block * BLOCK as u64;
-        let length = (packed.size - offset).min(BLOCK as u64) as usize;
-        self.block += 1;
-        if !packed.is_deflated {
-            return blob.read(packed.start + offset, length);
+impl Packed {
+    /// Inflates up to `size` bytes, however much input that takes.
+    pub fn head(self, blob: &Blob) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.for_each_block(blob, |block| bytes.extend(block))?;
+        Ok(bytes)
+    }
+
+    /// Like [`Self::head`], but only counts the bytes.
+    pub fn count(self, blob: &Blob) -> Result<u64> {
+        let mut count = 0;
+        self.for_each_block(blob, |block| count += block.len() as u64)?;
+        Ok(count)
+    }
+
+    fn for_each_block(self, blob: &Blob, mut each: impl FnMut(Vec<u8>)) -> Result<()> {
+        let mut cursor = Cursor::new();
+        while cursor.block * (BLOCK as u64) < self.size && !cursor.is_at_end {
+            each(cursor.inflate_block(blob, self)?);
         }
-        let (mut block, mut filled) = (vec![0; length], 0);
-        while filled < length {
+        Ok(())
+    }
+}
+
+impl Cursor {
+    fn new() -> Self {
+        Self {
+            inflater: InflateState::new_boxed(DataFormat::Raw),
+            consumed: 0,
+            block: 0,
+            is_at_end: false,
+        }
+    }
+
+    fn block_length(&self, packed: Packed) -> usize {
+        (packed.size - self.block * BLOCK as u64).min(BLOCK as u64) as usize
+    }
+
+    /// Fails unless the entry has all of the block.
+    fn next_block(&mut self, blob: &Blob, packed: Packed) -> Result<Vec<u8>> {
+        let length = self.block_length(packed);
+        if !packed.is_deflated {
+            self.block += 1;
+            return blob.read(packed.start + (self.block - 1) * BLOCK as u64, length);
+        }
+        let block = self.inflate_block(blob, packed)?;
+        if block.len() < length { Err(cut_short()) } else { Ok(block) }
+    }
+
+    /// The block is short if the deflated data ends in it.
+    fn inflate_block(&mut self, blob: &Blob, packed: Packed) -> Result<Vec<u8>> {
+        let (mut block, mut filled) = (vec![0; self.block_length(packed)], 0);
+        self.block += 1;
+        while filled < block.len() && !self.is_at_end {
             let wanted = (packed.compressed_size - self.consumed).min(BLOCK as u64 / 8);
             let input = blob.read_up_to(packed.start + self.consumed, wanted as usize)?;
             let step = inflate(&mut self.inflater, &input, &mut block[filled..], MZFlush::None);
             self.consumed += step.bytes_consumed as u64;
             filled += step.bytes_written;
             match step.status {
+                Ok(MZStatus::StreamEnd) => self.is_at_end = true,
+                _ if filled == block.len() => {}
                 Err(error) if error != MZError::Buf => return Err(damaged()),
                 _ if step.bytes_consumed + step.bytes_written == 0 => return Err(cut_short()),
                 _ => {}
             }
         }
+        block.truncate(filled);
         Ok(block)
     }
 }
