@@ -12,7 +12,26 @@ use super::merged::{fixed, merge};
 use super::store::Store;
 use crate::error::{Context, Result};
 
+/// The folders and archives of a JDK that are not an application's.
+const JDK_PARTS: [&str; 14] = [
+    "bin",
+    "conf",
+    "db",
+    "demo",
+    "docs",
+    "include",
+    "jmods",
+    "legal",
+    "man",
+    "sample",
+    "src.zip",
+    "lib/ct.sym",
+    "lib/jrt-fs.jar",
+    "lib/src.zip",
+];
+
 pub struct Home {
+    pub real: PathBuf,
     /// The runtime image, or the jars of Java 8 in class-path order.
     archives: Vec<Arc<Blob>>,
     release: Option<Arc<Blob>>,
@@ -31,7 +50,14 @@ impl Home {
         let has_modules = image.is_some();
         let archives =
             image.map(|image| vec![image]).or_else(|| runtime_jars(store, home, observer))?;
-        Some(Self { archives, release: file("release"), has_modules })
+        Some(Self { real: home.to_owned(), archives, release: file("release"), has_modules })
+    }
+
+    /// Whether a path in the home is one that a plain JDK has too, and that holds nothing to show.
+    pub fn is_part_of_jdk(&self, path: &str) -> bool {
+        // Java 8 has its own classes in these, and they show already.
+        let is_java_8 = !self.has_modules && matches!(path, "jre" | "lib" | "javafx-src.zip");
+        is_java_8 || JDK_PARTS.contains(&path) || path.ends_with(".so")
     }
 
     pub fn open(

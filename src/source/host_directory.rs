@@ -10,6 +10,7 @@ use super::container::{Container, ContainerKind, Entry, Item, sort_and_rename};
 use super::file::File;
 use super::home::Home;
 use super::host::{Found, Observer};
+use super::merged::{fixed, merge};
 use super::store::Store;
 use super::version::version_of;
 use super::{archive, names};
@@ -38,17 +39,80 @@ impl HostDirectory {
         if self.ancestors().count() > limits::PATH_DEPTH {
             return Err(Error::invalid(limits::exceeded("path depth", limits::PATH_DEPTH)));
         }
-        if let Some(home) = Home::at(&self.store, &self.real, observer) {
-            let open = |blob, name: &str| Ok(archive::open_lazily(File::whole(blob), name));
-            return home.open(open)?.list(observer);
+        match Home::at(&self.store, &self.real, observer) {
+            Some(home) => {
+                let open = |blob, name: &str| Ok(archive::open_lazily(File::whole(blob), name));
+                self.as_home(home, open, observer)?.list(observer)
+            }
+            None => self.entries_where(|_| true, observer),
         }
-        let this = Arc::new(self.clone());
+    }
+
+    /// The classes of `home`, which is this directory, and the jars of any application in it.
+    pub fn as_home(
+        &self,
+        home: Home,
+        open_archive: impl Fn(Arc<Blob>, &str) -> Result<Arc<dyn Container>>,
+        observer: &Observer,
+    ) -> Result<Arc<dyn Container>> {
+        let top = Self { real: home.real.clone(), ..self.clone() };
+        let application = top.application_entries(&home, "", observer)?;
+        let runtime = home.open(open_archive)?;
+        Ok(if application.is_empty() { runtime } else { merge(vec![runtime, fixed(application)]) })
+    }
+
+    /// The archives and classes that were added to `home` in this directory, which has `path` there.
+    fn application_entries(
+        &self,
+        home: &Home,
+        path: &str,
+        observer: &Observer,
+    ) -> Result<Vec<Entry>> {
+        let is_added = |name: &str| !home.is_part_of_jdk(&[path, name].concat());
+        let entries = match self.entries_where(is_added, observer) {
+            Err(cause) if cause.is_permanent() => return Ok(Vec::new()),
+            entries => entries?,
+        };
+        let mut kept = Vec::new();
+        for entry in entries {
+            if entry.is_directory() && self.ancestors().count() < limits::PATH_DEPTH {
+                let Ok(found) = observer.find(&self.real, &entry.name) else { continue };
+                let below = self.child(found.real).application_entries(
+                    home,
+                    &format!("{path}{}/", entry.name),
+                    observer,
+                )?;
+                kept.extend(
+                    (!below.is_empty())
+                        .then(|| Entry { item: Item::Directory(fixed(below)), ..entry }),
+                );
+            } else if entry.file().is_some()
+                && (archive::is_archive_name(&entry.name) || entry.name.ends_with(".class"))
+            {
+                kept.push(entry);
+            }
+        }
+        Ok(kept)
+    }
+
+    fn child(&self, real: PathBuf) -> Self {
+        Self { listed_by: Some(Arc::new(self.clone())), ..Self::new(&self.store, real) }
+    }
+
+    fn entries_where(
+        &self,
+        is_wanted: impl Fn(&str) -> bool,
+        observer: &Observer,
+    ) -> Result<Vec<Entry>> {
         let mut entries = Vec::new();
         for host_name in observer.names_in(&self.real)? {
             let given = self.real.join(&host_name);
             let name = names::component(host_name.as_bytes()).into_owned();
+            if !is_wanted(&name) {
+                continue;
+            }
             match observer.find(&self.real, &host_name) {
-                Ok(found) => entries.extend(this.entry(name, given, found)),
+                Ok(found) => entries.extend(self.entry(name, given, found)),
                 Err(error @ (Error::NotFound(_) | Error::Loop)) => {
                     log::debug!("{} is left out: {error}", given.display());
                 }
@@ -59,14 +123,13 @@ impl HostDirectory {
     }
 
     /// `None` for a pipe, socket or device, and for a symlink that leads back up.
-    fn entry(self: &Arc<Self>, name: String, given: PathBuf, found: Found) -> Option<Entry> {
+    fn entry(&self, name: String, given: PathBuf, found: Found) -> Option<Entry> {
         let modified = found.metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
         let leads_up = || self.ancestors().any(|ancestor| ancestor.real.starts_with(&found.real));
         let item = if found.metadata.is_file() {
             Item::File(File::whole(Blob::on_host(&self.store, given, found)))
         } else if found.metadata.is_dir() && !leads_up() {
-            let listed_by = Some(Arc::clone(self));
-            Item::Directory(Arc::new(Self { listed_by, ..Self::new(&self.store, found.real) }))
+            Item::Directory(Arc::new(self.child(found.real)))
         } else {
             log::debug!("{} is left out: it is a loop, or not a file", given.display());
             return None;

@@ -170,13 +170,14 @@ impl Source {
         if !found.metadata.is_dir() {
             return Err(Error::invalid("it is a device or a socket; give a file or a directory"));
         }
+        let directory = HostDirectory::new(&self.store, found.real.clone());
         let (has_modules, container) = match Home::at(&self.store, &found.real, observer) {
-            Some(home) => (home.has_modules, home.open(archive::open)?),
+            Some(home) => (home.has_modules, directory.as_home(home, archive::open, observer)?),
             None => {
                 // A directory that cannot be read should fail the command, not show as a `.error`.
                 fs::read_dir(&found.real)?;
                 let has_jmods = observer.find(&found.real, "java.base.jmod").is_ok();
-                (has_jmods, Arc::new(HostDirectory::new(&self.store, found.real)) as _)
+                (has_jmods, Arc::new(directory) as _)
             }
         };
         Ok(Opened { container, has_modules })

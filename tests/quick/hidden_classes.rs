@@ -123,3 +123,21 @@ fn a_resource_has_the_bytes_that_java_streams_whatever_its_records_say() {
     scratch.write("b.jar", zip(&[wrong(0), wrong(100), wrong(900_000)].concat()));
     assert_eq!(scratch.sh("jarfs cat b.jar | grep -c '^public class demo.Main$'"), "6\n");
 }
+
+#[test]
+fn the_jars_of_an_application_in_a_runtime_image_show_at_their_paths() {
+    let scratch = Scratch::new();
+    let plain = scratch.sh("jlink --add-modules java.base --output opt/image; jarfs mount opt/image mnt; ls mnt; jarfs unmount mnt");
+    assert_eq!(plain, "java.base\nrelease\n");
+    scratch.sh("cd opt/image; mkdir -p app/libs logs; touch logs/today; cp ../../demo.jar app/libs; cp ../../demo.jar lib/extra.jar");
+    for (source, top) in [("opt/image", "mnt"), ("opt", "mnt/image")] {
+        let found = scratch.sh(&format!("jarfs mount {source} mnt; (cd {top}; ls -d * app/*/*/demo/Main lib/*); jarfs unmount mnt"));
+        assert_eq!(
+            found,
+            "app\napp/libs/demo/demo/Main\njava.base\nlib\nlib/extra\nlib/extra.jar\nrelease\n"
+        );
+    }
+    assert_has(&scratch.sh("jarfs cat opt/image demo.Main"), "public class demo.Main\n");
+    let modules = scratch.sh("java --list-modules | cut -d@ -f1; echo release");
+    assert_eq!(scratch.sh("jarfs mount $JDK mnt; ls mnt"), modules);
+}
