@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::evidence;
 use crate::cache::Weigh;
 use crate::classfile::attribute::Attributes;
 use crate::classfile::{Class, mutf8};
@@ -58,12 +59,13 @@ impl Catalog {
         Arc::new(Self { path: path.to_owned(), files: HashMap::new() })
     }
 
-    /// Of the files with the right name, the one whose directory is most like the class's own.
+    /// The name and bytes of the file that `class` was compiled from. The class is `file`, in the
+    /// tree's directory at `location`. If several files fit equally well, none is chosen.
     pub fn source_of(
         &self,
         file: &File,
         class: &Class,
-        directory: &str,
+        location: &Arc<Location>,
     ) -> Result<Option<(String, Vec<u8>)>> {
         let Some(&name) = class.attributes.source_file() else { return Ok(None) };
         let name = mutf8::to_string_lossy(class.pool.utf8(name));
@@ -73,43 +75,92 @@ impl Catalog {
         let module = class
             .attributes
             .module()
-            .map(|module| mutf8::to_string_lossy(class.pool.name(module.name)) + "/");
-        let wanted = module.as_deref().unwrap_or(if directory.ends_with(package) {
-            directory
-        } else {
-            package
-        });
+            .map(|module| mutf8::to_string_lossy(class.pool.name(module.name)));
 
         let mut candidates: Vec<_> = self.files.get(name).into_iter().flatten().collect();
-        // A class for a newer Java has a source of its own, whose lines differ.
-        if let Some(release) = file.release().filter(|_| module.is_none()) {
-            candidates.retain(|(directory, _)| directory.contains(&format!("{release}/")));
+        if module.is_none() {
+            keep_variant(&mut candidates, file, location, package);
         }
-        let shared = |directory: &str| {
-            directory.rsplit('/').zip(wanted.rsplit('/')).take_while(|(a, b)| a == b).count()
+        let is_in_package = |directory: &str| {
+            directory
+                .strip_suffix(package)
+                .is_some_and(|root| root.is_empty() || root.ends_with('/'))
         };
-        candidates
-            .sort_by_key(|(directory, _)| (std::cmp::Reverse(shared(directory)), directory.len()));
-        for (directory, source) in candidates {
-            let bytes = match source
+        // A Java file nearly always lies in its package's directory, which saves reading the others.
+        if name.ends_with(".java")
+            && candidates.iter().any(|(directory, _)| is_in_package(directory))
+        {
+            candidates.retain(|(directory, _)| is_in_package(directory));
+        }
+        // The folders above the package tell modules apart.
+        let wanted = module.map_or_else(
+            || location.path.strip_suffix(package).unwrap_or("").to_owned(),
+            |module| module + "/",
+        );
+        let likeness = |directory: &str| {
+            let root = directory.strip_suffix(package).unwrap_or(directory);
+            root.rsplit_terminator('/')
+                .zip(wanted.rsplit_terminator('/'))
+                .take_while(|(a, b)| a == b)
+                .count()
+        };
+        let best = candidates.iter().map(|(directory, _)| likeness(directory)).max();
+        let mut texts = Vec::new();
+        for (directory, source) in
+            candidates.into_iter().filter(|(directory, _)| Some(likeness(directory)) == best)
+        {
+            let read = source
                 .as_resource()
-                .and_then(|source| source.read("a source file", limits::CLASS_SIZE))
-                .and_then(|content| content.verified())
-            {
-                Err(cause) if cause.is_permanent() => {
-                    log::warn!("{}: {directory}{name}: {cause}", self.path.display());
-                    continue;
+                .and_then(|source| source.read("a source file", limits::CLASS_SIZE)?.verified());
+            match read {
+                Ok(text)
+                    if !package.is_empty() && is_in_package(directory)
+                        || **directory == *package
+                        || declares_package(&text, package) =>
+                {
+                    texts.push(text)
                 }
-                read => read?,
-            };
-            let is_in_package = **directory == *package
-                || !package.is_empty() && directory.ends_with(&format!("/{package}"));
-            if is_in_package || declares_package(&bytes, package) {
-                return Ok(Some((name.to_owned(), bytes)));
+                Err(cause) if cause.is_permanent() => {
+                    log::warn!("{}: {directory}{name}: {cause}", self.path.display())
+                }
+                read => drop(read?),
             }
         }
-        Ok(None)
+        Ok(best_text(class, texts).map(|text| (name.to_owned(), text)))
     }
+}
+
+/// A class for a newer Java, or for a preview, has a source of its own, whose lines differ.
+fn keep_variant(
+    candidates: &mut Vec<&(Arc<str>, File)>,
+    file: &File,
+    location: &Arc<Location>,
+    package: &str,
+) {
+    let overlay = location.ancestors().find(|location| location.overlaid().is_some());
+    let folder = overlay.and_then(|overlay| overlay.path.rsplit_terminator('/').next());
+    let variant = file.release().map(|release| release.to_string()).or(folder.map(str::to_owned));
+    let is_for = |directory: &str, variant: &str| {
+        directory.strip_suffix(package).unwrap_or(directory).contains(&format!("{variant}/"))
+    };
+    match variant {
+        Some(variant) => candidates.retain(|(directory, _)| is_for(directory, &variant)),
+        None => candidates.retain(|(directory, _)| {
+            !is_for(directory, "META-INF/versions") && !is_for(directory, "META-INF/preview")
+        }),
+    }
+}
+
+/// The one text that fits the class best. Equal texts count as one.
+fn best_text(class: &Class, mut texts: Vec<Vec<u8>>) -> Option<Vec<u8>> {
+    texts.sort_unstable();
+    texts.dedup();
+    if texts.len() > 1 {
+        let scores: Vec<_> = texts.iter().map(|text| evidence::score(class, text)).collect();
+        let (best, mut scores) = (scores.iter().max().copied(), scores.into_iter());
+        texts.retain(|_| scores.next() == best);
+    }
+    texts.pop().filter(|_| texts.is_empty())
 }
 
 /// Kotlin and Scala files need not lie in their package's directory. `package` ends in a slash.

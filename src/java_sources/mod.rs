@@ -1,6 +1,7 @@
 //! Finds the Java sources of an archive, for `--sources`.
 
 mod catalog;
+mod evidence;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -10,7 +11,7 @@ use parking_lot::Mutex;
 
 use crate::cache::Cache;
 use crate::classfile::Class;
-use crate::classpath::declarations_of;
+use crate::classpath::model_of;
 use crate::error::Result;
 use crate::limits;
 use crate::source::host::{Followed, Observer};
@@ -47,16 +48,16 @@ impl JavaSources {
         })
     }
 
-    /// The name and the bytes of the source of `class`, which is `file` in the tree's `directory`.
+    /// The name and the bytes of the source of `class`, which is `file` at `location`.
     pub fn source_of(
         &self,
         file: &File,
         class: &Class,
-        directory: &str,
+        location: &Arc<Location>,
         observer: &Observer,
     ) -> Result<Option<(String, Vec<u8>)>> {
         self.catalog(file, observer)?
-            .map_or(Ok(None), |catalog| catalog.source_of(file, class, directory))
+            .map_or(Ok(None), |catalog| catalog.source_of(file, class, location))
     }
 
     fn catalog(&self, file: &File, user: &Observer) -> Result<Option<Arc<Catalog>>> {
@@ -134,8 +135,8 @@ impl JavaSources {
         let mut first = None;
         for located in classes.take(PROBED_CLASSES) {
             let Some(file) = located.named.entry.file() else { continue };
-            if let Some(class) = declarations_of(file, None)?.found()
-                && self.source_of(file, &class, &located.location.path, &observer)?.is_some()
+            if let Some(class) = model_of(file, None)?.found()
+                && self.source_of(file, &class, &located.location, &observer)?.is_some()
             {
                 return Ok(());
             }

@@ -60,7 +60,7 @@ impl<'a> Request<'a> {
     /// The name and the bytes of the class's source file, with `--sources`.
     pub fn java_source(&self, class: &Class) -> Result<Option<(String, Vec<u8>)>> {
         let Some(sources) = &self.renderer.java_sources else { return Ok(None) };
-        sources.source_of(self.file, class, &self.class.location.path, self.observer)
+        sources.source_of(self.file, class, &self.class.location, self.observer)
     }
 }
 

@@ -125,3 +125,48 @@ fn missing_sources_are_said_with_the_places() {
         assert_has(&ran.err, message);
     }
 }
+
+#[test]
+fn of_two_files_with_one_name_a_class_gets_its_own_or_none() {
+    let scratch = Scratch::new();
+    let source = |class: &str, value: u32| {
+        format!("package p;\nclass {class} {{\n  int f() {{\n    return {value};\n  }}\n}}")
+    };
+    let (shared, on_jvm) = (source("Shared", 1), source("OnJvm", 2));
+    scratch.compile(
+        "classes",
+        "",
+        &[("commonMain/p/Platform.java", &shared), ("jvmMain/p/Platform.java", &on_jvm)],
+    );
+    let returned = |class: &str| {
+        scratch.sh(&format!(
+            "jarfs cat --sources=classes.src classes p/{class}/f.method | grep -o '[.]line.*'"
+        ))
+    };
+    assert_eq!(
+        [returned("Shared"), returned("OnJvm")],
+        [".line 4 // return 1;\n", ".line 4 // return 2;\n"]
+    );
+
+    // This one declares the class too, but its lines do not fit.
+    scratch.write(
+        "classes.src/commonMain/p/Platform.java",
+        "package p;\nexpect class OnJvm {\n\n\n  fun f()\n}",
+    );
+    assert_eq!(returned("OnJvm"), ".line 4 // return 2;\n");
+    scratch.write("classes.src/jsMain/p/Platform.java", source("OnJvm", 3));
+    assert_eq!(returned("OnJvm"), ".line 4\n");
+}
+
+#[test]
+fn a_preview_class_never_gets_the_base_source() {
+    let scratch = Scratch::new();
+    for root in ["", "META-INF/preview/"] {
+        scratch.write(&format!("classes/{root}p/A.class"), class_from("p/A", "A.java"));
+    }
+    scratch.write("src/p/A.java", "base");
+    assert_eq!(
+        scratch.sh("jarfs cat --sources=src classes | grep -o '[.]line 1.*'"),
+        ".line 1\n.line 1 // base\n"
+    );
+}
