@@ -111,15 +111,17 @@ impl JavaSources {
             return vec![home.join("lib/src.zip"), home.join("src.zip")];
         }
         let stem = archive.file_stem().unwrap_or_default().to_string_lossy();
-        let name = format!("{stem}-sources.jar");
-        let mut places = vec![archive.with_file_name(&name)];
+        let names = sources_names(&stem);
+        let mut places: Vec<_> = names.iter().map(|name| archive.with_file_name(name)).collect();
         // Gradle gives each file a folder of its own, inside one that is named after the version.
         if let Some(version) = archive.ancestors().nth(2)
             && version.file_name().is_some_and(|version| stem.contains(&*version.to_string_lossy()))
             && let Ok(found) = observer.find(Path::new("/"), version)
             && let Ok(folders) = observer.names_in(&found.real)
         {
-            places.extend(folders.iter().map(|folder| version.join(folder).join(&name)));
+            for name in &names {
+                places.extend(folders.iter().map(|folder| version.join(folder).join(name)));
+            }
         }
         places
     }
@@ -154,4 +156,46 @@ impl JavaSources {
         }
         Ok(())
     }
+}
+
+/// The names that Maven gives the sources of an archive with this stem, the likeliest first. The
+/// sources of `lib-1.0-linux-x86_64` are in `lib-1.0-sources.jar`.
+fn sources_names(stem: &str) -> Vec<String> {
+    let mut names = vec![format!("{stem}-sources.jar")];
+    let starts_with_digit = |part: &str| part.starts_with(|first: char| first.is_ascii_digit());
+    let mut rest = stem;
+    while let Some((start, last)) = rest.rsplit_once('-')
+        && start.split('-').skip(1).any(starts_with_digit)
+        && !starts_with_digit(last)
+        && !is_version_qualifier(last)
+    {
+        let kind = if matches!(last, "tests" | "test") { "test-sources" } else { "sources" };
+        names.push(format!("{start}-{kind}.jar"));
+        rest = start;
+    }
+    names
+}
+
+/// `lib-1.0-rc1` is another version than `lib-1.0`, with other sources.
+fn is_version_qualifier(part: &str) -> bool {
+    const QUALIFIERS: [&str; 16] = [
+        "a",
+        "alpha",
+        "b",
+        "beta",
+        "cr",
+        "dev",
+        "ea",
+        "final",
+        "ga",
+        "m",
+        "milestone",
+        "preview",
+        "rc",
+        "release",
+        "snapshot",
+        "sp",
+    ];
+    let word = part.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.');
+    QUALIFIERS.iter().any(|qualifier| qualifier.eq_ignore_ascii_case(word))
 }

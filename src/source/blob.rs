@@ -24,6 +24,8 @@ pub struct Blob {
     pub is_executable: bool,
     /// How many archives lie around these bytes.
     pub depth: usize,
+    /// The archive that these bytes are an entry of.
+    pub outer: Option<Arc<Blob>>,
     backing: Backing,
 }
 
@@ -52,6 +54,7 @@ impl Blob {
             modified: metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH),
             is_executable,
             depth: 0,
+            outer: None,
             backing: Backing::Host { real, given },
         })
     }
@@ -81,13 +84,14 @@ impl Blob {
             modified: SystemTime::now(),
             is_executable: false,
             depth: 0,
+            outer: None,
             backing: Backing::Memory(bytes),
         })
     }
 
     /// The bytes of an entry of the archive `outer`.
     pub(super) fn inside(
-        outer: &Self,
+        outer: &Arc<Self>,
         version: u64,
         length: u64,
         is_executable: bool,
@@ -102,6 +106,7 @@ impl Blob {
             modified,
             is_executable,
             depth: outer.depth + 1,
+            outer: Some(Arc::clone(outer)),
             backing,
         })
     }

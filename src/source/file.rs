@@ -74,9 +74,16 @@ impl File {
         Some(self.record.release).filter(|&release| release != 0)
     }
 
-    /// The given and the real path of the host's archive that this file is an entry of.
+    /// The given and the real path of the host's archive that this file was published in. An aar
+    /// has its classes in a jar inside it.
     pub fn archive_paths(&self) -> Option<[&Path; 2]> {
-        self.blob.host_paths().filter(|_| !matches!(self.record.packing, Packing::Whole))
+        let is_aar =
+            |[given, _]: &[&Path; 2]| given.extension().is_some_and(|extension| extension == "aar");
+        let aar = || self.blob.outer.as_ref()?.host_paths().filter(is_aar);
+        self.blob
+            .host_paths()
+            .or_else(aar)
+            .filter(|_| !matches!(self.record.packing, Packing::Whole))
     }
 
     /// Where the file lies in its zip, if it is in one.

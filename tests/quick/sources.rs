@@ -170,3 +170,25 @@ fn a_preview_class_never_gets_the_base_source() {
         ".line 1\n.line 1 // base\n"
     );
 }
+
+#[test]
+fn an_aar_and_a_jar_with_a_classifier_get_their_sources() {
+    let scratch = Scratch::new();
+    scratch.write("aar", zip(&[stored("classes.jar", scratch.bytes("demo.jar"))]));
+    scratch.sh("mkdir -p maven gradle/1.0/{aa,bb}; cp $PROJECT/tests/fixtures/demo-sources.jar maven/lib-1.0-sources.jar; cp maven/* gradle/1.0/bb");
+    for (from, name, is_found) in [
+        ("aar", "lib-1.0.aar", true),
+        ("aar", "lib-1.0-debug.aar", true),
+        ("demo.jar", "lib-1.0-linux-x86_64.jar", true),
+        ("demo.jar", "lib-1.0-jdk8.jar", true),
+        ("demo.jar", "lib-1.0-RC1.jar", false),
+        ("demo.jar", "lib-1.0-1.jar", false),
+    ] {
+        for folder in ["maven", "gradle/1.0/aa"] {
+            let listing = scratch.sh(&format!(
+                "cp {from} {folder}/{name}; jarfs cat --sources {folder}/{name} demo.Main"
+            ));
+            assert_eq!(listing.contains(GREETING), is_found, "{folder}/{name}");
+        }
+    }
+}
