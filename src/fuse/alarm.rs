@@ -13,7 +13,7 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::inotify::{AddWatchFlags, InitFlags, Inotify};
 use nix::sys::statfs::{self, FsType};
 
-use crate::source::host::{Interest, Observer};
+use crate::source::host::{Interest, MOUNT_TABLE, Observer};
 
 /// The file systems that only this machine can change, so that inotify sees every change.
 const LOCAL_FILE_SYSTEMS: [FsType; 9] = [
@@ -47,7 +47,7 @@ impl Alarm {
         let budget = fs::read_to_string("/proc/sys/fs/inotify/max_user_watches").ok()?;
         let mut alarm = Self {
             inotify: Inotify::init(InitFlags::IN_CLOEXEC).ok()?,
-            mount_table: File::open("/proc/self/mountinfo").ok()?,
+            mount_table: File::open(MOUNT_TABLE).ok()?,
             // The user's IDE draws on the same budget.
             watches_left: budget.trim().parse::<usize>().ok()? / 4,
             local_devices: HashSet::new(),

@@ -111,7 +111,12 @@ impl HostDirectory {
             if !is_wanted(&name) {
                 continue;
             }
-            match observer.find(&self.real, &host_name) {
+            match self
+                .store
+                .host
+                .check_may_scan(&given)
+                .and_then(|()| observer.find(&self.real, &host_name))
+            {
                 Ok(found) => entries.extend(self.entry(name, given, found)),
                 Err(error @ (Error::NotFound(_) | Error::Loop)) => {
                     log::debug!("{} is left out: {error}", given.display());

@@ -1,16 +1,10 @@
 //! A mount follows its sources when they are rebuilt.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 use crate::support::class_file::{ClassFile, RETURN, load};
 use crate::support::zip_file::{deflated, stored, zip};
-use crate::support::{Scratch, assert_has, contains};
-
-/// The promise is two seconds from the change to the start of a read, however long that takes.
-fn wait_out_the_promise() {
-    std::thread::sleep(Duration::from_secs(2));
-}
+use crate::support::{Scratch, assert_has, contains, wait_out_the_promise};
 
 /// A class whose one method spans many pages, and names `mark` on every line.
 fn class(mark: char) -> Vec<u8> {

@@ -21,6 +21,7 @@ mod mount;
 mod mutations;
 mod odd_classes;
 mod options;
+mod own_mount;
 mod references;
 mod regeneration;
 mod single_changes;

@@ -207,6 +207,11 @@ pub fn assert_has(text: &str, part: &str) {
     assert!(text.contains(part), "{part:?} is not in:\n{text:.6000}");
 }
 
+/// A mount promises two seconds from a change to the start of a read, however long that takes.
+pub fn wait_out_the_promise() {
+    std::thread::sleep(Duration::from_secs(2));
+}
+
 /// Waits for something that must come. The limit is only there so that a fault is no hang.
 #[track_caller]
 pub fn eventually(what: &str, mut has_come: impl FnMut() -> bool) {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::mounts::Mounts;
 use super::open_files::OpenFiles;
 use crate::error::{Error, Result};
 
@@ -18,6 +19,7 @@ pub struct HostOptions {
 
 pub struct Host {
     options: HostOptions,
+    mounts: Mounts,
     open_files: OpenFiles,
     /// Each stale read proves a change, and so makes every observer look again at once.
     stale_reads: AtomicU64,
@@ -31,7 +33,12 @@ pub struct Found {
 
 impl Host {
     pub fn new(options: HostOptions) -> Arc<Self> {
-        Arc::new(Self { options, open_files: OpenFiles::new(), stale_reads: 0.into() })
+        Arc::new(Self {
+            options,
+            mounts: Mounts::new(),
+            open_files: OpenFiles::new(),
+            stale_reads: 0.into(),
+        })
     }
 
     pub fn follows(&self) -> bool {
@@ -40,11 +47,25 @@ impl Host {
 
     /// What is at a path whose directory is real. A symlink is not followed.
     pub fn metadata(&self, path: &Path) -> Result<Metadata> {
-        // A server that entered its own mount would wait for itself.
-        if self.options.excluded.as_deref() == Some(path) {
+        // A server that entered its own mount, or a newer one, could end up waiting for itself.
+        let is_newer_jarfs =
+            || self.mounts.at(path).is_some_and(|mount| mount.is_jarfs && mount.is_newer);
+        if self.options.excluded.as_deref() == Some(path) || self.follows() && is_newer_jarfs() {
             return Err(Error::Loop);
         }
         Ok(fs::symlink_metadata(path)?)
+    }
+
+    /// Fails if the scan of a directory must stop at this path. It leaves out every jarfs mount,
+    /// which would only show the same classes again.
+    pub fn check_may_scan(&self, path: &Path) -> Result<()> {
+        match self.mounts.at(path) {
+            Some(mount) if mount.is_jarfs => Err(Error::Loop),
+            Some(mount) if mount.is_newer && self.follows() => Err(Error::invalid(
+                "it was mounted after jarfs, and may lead back into it; mount jarfs again to see it",
+            )),
+            _ => Ok(()),
+        }
     }
 
     /// Fills `buffer` from the file at `path`. Fails as stale unless it still has this stamp.

@@ -5,10 +5,12 @@
 
 mod access;
 mod followed;
+mod mounts;
 mod observer;
 mod open_files;
 
 pub use access::{Found, Host, HostOptions};
 pub use followed::Followed;
+pub use mounts::{MOUNT_TABLE, Mount};
 pub use observer::{Interest, Observer};
 pub use open_files::stamp;
