@@ -54,7 +54,7 @@ pub const MEASURED_RESOURCE_SIZE: u64 = 4 * MIB as u64;
 /// A pipe cannot seek, so a source that comes through one is held in memory.
 pub const PIPED_SOURCE_SIZE: usize = 1024 * MIB;
 
-/// Leaves room under `ulimit -n 256` for the threads of a large machine.
+/// More would gain little. Under a low `ulimit -n`, it is a quarter of what that allows.
 pub const OPEN_FILES: usize = 64;
 
 /// Bounds each of the two caches beside `--cache-size`: archive indexes and directory rows.

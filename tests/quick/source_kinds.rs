@@ -109,7 +109,7 @@ fn a_folder_of_2000_jars_is_walked_with_few_open_files() {
     let class = scratch.demo_class("demo/Flow");
     let jar = zip(&[deflated("demo/Flow.class", class)]);
     (0..2000).for_each(|it| scratch.write(&format!("repository/g{}/a-{it}.jar", it % 50), &jar));
-    let script = "ulimit -n 256; jarfs mount repository mnt; grep -rlF System.arraycopy: mnt | wc -l; jarfs cat repository | grep -c ^public";
+    let script = "ulimit -n 32; jarfs mount repository mnt; grep -rlF System.arraycopy: mnt | wc -l; jarfs cat repository | grep -c ^public";
     assert_eq!(scratch.sh(script), "2000\n2000\n");
 }
 

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use lru::LruCache;
+use nix::sys::resource::{Resource, getrlimit};
 use parking_lot::Mutex;
 
 use crate::error::{Error, Result};
@@ -25,7 +26,11 @@ pub struct OpenFiles(Mutex<LruCache<u64, Arc<File>>>);
 
 impl OpenFiles {
     pub fn new() -> Self {
-        let capacity = NonZeroUsize::new(limits::OPEN_FILES).expect("the limit is not 0");
+        // Most descriptors are left for directories, for the kernel's device and for an export.
+        let allowed =
+            getrlimit(Resource::RLIMIT_NOFILE).map_or(usize::MAX, |(soft, _)| soft as usize);
+        let capacity =
+            NonZeroUsize::new(limits::OPEN_FILES.min(allowed / 4)).unwrap_or(NonZeroUsize::MIN);
         Self(LruCache::new(capacity).into())
     }
 
