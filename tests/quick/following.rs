@@ -1,6 +1,10 @@
 //! A mount follows its sources when they are rebuilt.
 
+use std::fs::File;
+use std::os::unix::fs::FileExt;
 use std::sync::atomic::{AtomicBool, Ordering};
+
+use nix::fcntl::{PosixFadviseAdvice, posix_fadvise};
 
 use crate::support::class_file::{ClassFile, RETURN, load};
 use crate::support::zip_file::{deflated, stored, zip};
@@ -124,5 +128,37 @@ fn every_kind_of_tree_follows() {
         "several/new/p/A.listing",
     ] {
         assert_has(&scratch.text(path), "onlyb");
+    }
+}
+
+#[test]
+fn bytes_that_were_read_during_one_long_write_are_not_kept() {
+    let scratch = Scratch::new();
+    let build = |mark: u8| {
+        zip(&[
+            stored("first", "same"),
+            stored("filler", vec![mark; 100 << 20]),
+            stored("last", [mark]),
+        ])
+    };
+    let builds = [build(b'a'), build(b'b')];
+    scratch.write("a.jar", &builds[0]);
+    scratch.sh("jarfs mount a.jar mnt");
+    let jar = File::options().write(true).open(scratch.path("a.jar")).unwrap();
+    // A read of this one reaches the server, which then finds the new stamp at once.
+    let uncached_read = || {
+        let file = File::open(scratch.path("mnt/first"))?;
+        posix_fadvise(&file, 0, 0, PosixFadviseAdvice::POSIX_FADV_DONTNEED)?;
+        file.read_at(&mut [0], 0)
+    };
+    for (round, mark) in [(1, "b"), (0, "a"), (1, "b")] {
+        std::thread::scope(|scope| {
+            let writer = scope.spawn(|| jar.write_all_at(&builds[round], 0).unwrap());
+            while !writer.is_finished() {
+                drop((uncached_read(), std::fs::read(scratch.path("mnt/last"))));
+            }
+        });
+        wait_out_the_promise();
+        assert_eq!(scratch.text("mnt/last"), mark);
     }
 }

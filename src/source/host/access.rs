@@ -33,12 +33,8 @@ pub struct Found {
 
 impl Host {
     pub fn new(options: HostOptions) -> Arc<Self> {
-        Arc::new(Self {
-            options,
-            mounts: Mounts::new(),
-            open_files: OpenFiles::new(),
-            stale_reads: 0.into(),
-        })
+        let open_files = OpenFiles::new(options.follows);
+        Arc::new(Self { options, mounts: Mounts::new(), open_files, stale_reads: 0.into() })
     }
 
     pub fn follows(&self) -> bool {

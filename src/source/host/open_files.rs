@@ -5,9 +5,11 @@ use std::num::NonZeroUsize;
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use lru::LruCache;
 use nix::sys::resource::{Resource, getrlimit};
+use nix::unistd::{Whence, lseek};
 use parking_lot::Mutex;
 
 use crate::error::{Error, Result};
@@ -22,26 +24,30 @@ pub fn stamp(metadata: &Metadata) -> u64 {
 }
 
 /// The files that were read last, by their stamps.
-pub struct OpenFiles(Mutex<LruCache<u64, Arc<File>>>);
+pub struct OpenFiles {
+    files: Mutex<LruCache<u64, Arc<File>>>,
+    /// Whether what is read will be kept for as long as the stamp stays the same.
+    follows: bool,
+}
 
 impl OpenFiles {
-    pub fn new() -> Self {
+    pub fn new(follows: bool) -> Self {
         // Most descriptors are left for directories, for the kernel's device and for an export.
         let allowed =
             getrlimit(Resource::RLIMIT_NOFILE).map_or(usize::MAX, |(soft, _)| soft as usize);
         let capacity =
             NonZeroUsize::new(limits::OPEN_FILES.min(allowed / 4)).unwrap_or(NonZeroUsize::MIN);
-        Self(LruCache::new(capacity).into())
+        Self { files: LruCache::new(capacity).into(), follows }
     }
 
     /// Fills `buffer` from the file at `path`. Fails as stale unless its stamp is `expected`.
     pub fn read(&self, path: &Path, expected: u64, offset: u64, buffer: &mut [u8]) -> Result<()> {
-        let known = self.0.lock().get(&expected).cloned();
+        let known = self.files.lock().get(&expected).cloned();
         let file = known.map_or_else(|| self.open(path, expected), Ok)?;
         let result = file.read_exact_at(buffer, offset);
         // The stamp is checked last, because the file may have been rewritten during the read.
         if stamp(&file.metadata()?) != expected {
-            self.0.lock().pop(&expected);
+            self.files.lock().pop(&expected);
             return Err(Error::Stale);
         }
         Ok(result?)
@@ -55,13 +61,31 @@ impl OpenFiles {
                 Err(Error::NotFound(_) | Error::Loop) => return Err(Error::Stale),
                 opened => Arc::new(opened?),
             };
+        if self.follows {
+            wait_for_writes(&file)?;
+        }
         // Closing a file can take time, so the one that is pushed out is dropped after the lock.
-        let _pushed_out = self.0.lock().push(expected, Arc::clone(&file));
+        let _pushed_out = self.files.lock().push(expected, Arc::clone(&file));
         Ok(file)
     }
 
     pub fn close_all(&self) {
-        let empty = LruCache::new(self.0.lock().cap());
-        let _closed = std::mem::replace(&mut *self.0.lock(), empty);
+        let empty = LruCache::new(self.files.lock().cap());
+        let _closed = std::mem::replace(&mut *self.files.lock(), empty);
     }
+}
+
+/// Waits until every write that could share the file's present stamp has ended. A write sets the
+/// stamp when it starts, so bytes that were read during it would pass for its result.
+fn wait_for_writes(file: &File) -> Result<()> {
+    /// The kernel's clock for file times moves at least this often.
+    const TICK: Duration = Duration::from_millis(10);
+    let metadata = file.metadata()?;
+    let changed = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
+    if let Ok(age) = (SystemTime::UNIX_EPOCH + changed).elapsed() {
+        std::thread::sleep(TICK.saturating_sub(age));
+    }
+    // This takes the lock that a write holds from start to end. It fails on an empty file.
+    let _ = lseek(file, 0, Whence::SeekData);
+    Ok(())
 }
