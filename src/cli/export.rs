@@ -79,7 +79,7 @@ impl Exporter<'_> {
                 self.report(format_args!("{path}: {error}"));
             }
             match entries.get(ENTRIES_AT_ONCE - 1) {
-                Some((_, last)) => after = Some(last.id),
+                Some((_, last)) => after = Some(last.position),
                 None => return Ok(()),
             }
         }

@@ -22,7 +22,7 @@ const SHORT_TTL: Duration = Duration::from_secs(1);
 const LONG_TTL: Duration = Duration::from_secs(365 * 24 * 3600);
 const BLOCK_SIZE: u32 = 4096;
 
-/// A directory offset is the number of the node listed last, which is always above these two.
+/// A directory offset is the position of the node listed last, which is always above these two.
 const AFTER_DOT: u64 = 1;
 const AFTER_DOT_DOT: u64 = 2;
 
@@ -131,7 +131,7 @@ impl Adapter {
         let after = (offset > AFTER_DOT_DOT).then_some(NodeId(offset));
         self.tree.list(directory, after, &mut |name, stat| {
             let is_full =
-                reply.add(stat.id.0, name, ttl(stat), &self.attributes(stat), Generation(0));
+                reply.add(stat.position.0, name, ttl(stat), &self.attributes(stat), Generation(0));
             pieces.extend(stat.id.piece().filter(|_| !is_full).map(|_| stat.id));
             !is_full
         })?;

@@ -135,6 +135,6 @@ impl Walk<'_> {
         };
         let parent = self.tree.parent(child)?;
         self.climbed = Some(parent);
-        self.visit(parent, Some(child), room).map(drop)
+        self.visit(parent, Some(self.tree.stat(child)?.position), room).map(drop)
     }
 }

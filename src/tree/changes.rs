@@ -17,7 +17,7 @@ pub struct Changes {
     listings: HashMap<NodeId, Listing>,
 }
 
-/// The entries by number, which is the order of listing, and their positions by name.
+/// The entries in the order of listing, and their indices in the order of their names.
 struct Listing {
     entries: Vec<(String, Stat)>,
     by_name: Vec<usize>,
@@ -25,9 +25,9 @@ struct Listing {
 
 impl Listing {
     fn new(mut entries: Vec<(String, Stat)>) -> Self {
-        entries.sort_unstable_by_key(|(_, stat)| stat.id);
+        entries.sort_unstable_by_key(|(_, stat)| stat.position);
         let mut by_name: Vec<_> = (0..entries.len()).collect();
-        by_name.sort_unstable_by_key(|&position| &entries[position].0);
+        by_name.sort_unstable_by_key(|&index| &entries[index].0);
         Self { entries, by_name }
     }
 }
@@ -99,7 +99,7 @@ impl Tree for Changes {
         let Some(Listing { entries, by_name }) = self.listings.get(&directory) else {
             return self.side(directory).lookup(directory, name);
         };
-        let found = by_name.binary_search_by_key(&name, |&position| &entries[position].0);
+        let found = by_name.binary_search_by_key(&name, |&index| &entries[index].0);
         Ok(found.ok().map(|found| entries[by_name[found]].1))
     }
 
@@ -107,7 +107,7 @@ impl Tree for Changes {
         let Some(Listing { entries, .. }) = self.listings.get(&directory) else {
             return self.side(directory).list(directory, after, each);
         };
-        let first = entries.partition_point(|(_, stat)| Some(stat.id) <= after);
+        let first = entries.partition_point(|(_, stat)| Some(stat.position) <= after);
         entries[first..].iter().all(|(name, stat)| each(name, stat));
         Ok(())
     }

@@ -93,7 +93,7 @@ impl ClassTree {
         each: Each,
     ) -> Result<()> {
         let rows = self.directories.rows(directory)?;
-        let mut each = |name: &str, stat: &Stat| Some(stat.id) <= after || each(name, stat);
+        let mut each = |name: &str, stat: &Stat| Some(stat.position) <= after || each(name, stat);
         for chunk in rows.starting_at(after.map_or(0, NodeId::slot)).chunks(ROWS_AT_ONCE) {
             // Rendering a class and measuring a resource are worth other threads. Sniffing is not.
             let is_slow = |row: &&Arc<Row>| match row.role() {

@@ -140,7 +140,7 @@ impl Directories {
     pub fn row(&self, slot: u64) -> Result<(Arc<Directory>, Arc<Row>)> {
         let directory = self.table.read().holder(slot).cloned().ok_or(Error::Stale)?;
         let rows = self.rows(&directory)?;
-        let row = rows.starting_at(slot).first().filter(|row| row.slot == slot);
+        let row = rows.in_slots(slot..slot + 1);
         Ok((directory, row.cloned().ok_or(Error::Stale)?))
     }
 
@@ -183,7 +183,7 @@ impl Directories {
         let rows = entries
             .into_iter()
             .zip(slots)
-            .map(|(named, slot)| Row::new(slot, directory.locate(named), None));
+            .map(|(named, slot)| Row::new(slot, slot, directory.locate(named), None));
         Ok(Rows::new(rows.collect()))
     }
 
@@ -218,14 +218,20 @@ impl Directories {
         let kept: Vec<_> = entries.iter().map(&mut keep).collect();
         let gone: Vec<_> = gone.into_values().collect();
 
+        let positions: HashMap<_, _> =
+            gone.iter().map(|row| ((row.name(), row.role()), row.position)).collect();
         let added = kept.iter().filter(|row| row.is_none()).count();
         let mut slots = self.add_run(directory, added)?;
         let mut new_row = |named: NamedEntry| {
             // Only classes and directories can depend on other files.
             let has_observer =
                 directory.is_live && (named.role != Role::Plain || named.entry.is_directory());
+            let slot = slots.next()?;
+            let position =
+                positions.get(&(named.name.as_str(), named.role)).copied().unwrap_or(slot);
             Some(Row::new(
-                slots.next()?,
+                slot,
+                position,
                 directory.locate(named),
                 has_observer.then(|| observer.fresh()),
             ))
@@ -257,10 +263,7 @@ impl Directories {
             row.mark_replaced();
             table.remove(row.slot, &mut removed);
         }
-        let is_used = |run: Range<u64>| {
-            remaining.starting_at(run.start).first().is_some_and(|row| row.slot < run.end)
-        };
-        table.retain_runs(directory.slot, is_used);
+        table.retain_runs(directory.slot, |run| remaining.in_slots(run).is_some());
         drop(table);
         let mut retired = self.retired.lock();
         let retired = retired.get_or_insert_default();

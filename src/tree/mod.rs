@@ -38,7 +38,7 @@ pub trait Tree: Send + Sync {
 
     fn lookup(&self, directory: NodeId, name: &str) -> Result<Option<Stat>>;
 
-    /// Calls `each` for the entries that follow `after`, for as long as it returns `true`.
+    /// Calls `each` for the entries whose position is past `after`, for as long as it returns `true`.
     fn list(&self, directory: NodeId, after: Option<NodeId>, each: Each) -> Result<()>;
 
     /// Reads `length` bytes, or fewer at the end of the file.

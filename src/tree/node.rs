@@ -39,6 +39,11 @@ impl NodeId {
         Self(slot * NODES_PER_SLOT + position as u64 + 1)
     }
 
+    /// The same piece of another slot.
+    pub(super) fn in_slot(self, slot: u64) -> Self {
+        Self(slot * NODES_PER_SLOT + self.0 % NODES_PER_SLOT)
+    }
+
     pub fn slot(self) -> u64 {
         self.0 / NODES_PER_SLOT
     }
@@ -69,6 +74,9 @@ impl From<PieceKind> for Kind {
 #[derive(Clone, Copy, Debug)]
 pub struct Stat {
     pub id: NodeId,
+    /// Entries are listed in the order of this number. It is the `id`, except that a file which
+    /// replaces another keeps the other's place, so that a listing under way shows the name once.
+    pub position: NodeId,
     pub kind: Kind,
     pub size: u64,
     pub modified: SystemTime,
@@ -78,7 +86,7 @@ pub struct Stat {
 
 impl Stat {
     pub(super) fn new(id: NodeId, kind: Kind, size: u64, modified: SystemTime) -> Self {
-        Self { id, kind, size, modified, may_change: false }
+        Self { id, position: id, kind, size, modified, may_change: false }
     }
 
     pub fn is_directory(&self) -> bool {

@@ -1,5 +1,6 @@
 //! The rows of a directory: its entries, each with a slot.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -10,6 +11,8 @@ use crate::source::{Container, Entry, File, Located, Role};
 
 pub struct Row {
     pub slot: u64,
+    /// The slot of the first row that had this name, which gives it its place in a listing.
+    pub position: u64,
     pub located: Located,
     /// In a live directory, this sees the other files that the row's text is derived from, and the
     /// text of all below it. When one of those changes, the row is replaced.
@@ -32,9 +35,15 @@ pub enum Shown {
 }
 
 impl Row {
-    pub fn new(slot: u64, located: Located, observer: Option<Observer>) -> Arc<Self> {
+    pub fn new(
+        slot: u64,
+        position: u64,
+        located: Located,
+        observer: Option<Observer>,
+    ) -> Arc<Self> {
         Arc::new(Self {
             slot,
+            position,
             located,
             observer,
             shown: OnceLock::new(),
@@ -64,8 +73,9 @@ impl Row {
 }
 
 pub struct Rows {
-    /// Sorted by slot, which is the order of the names until a live directory changes.
+    /// Sorted by position, which is the order of the names until a live directory changes.
     pub all: Vec<Arc<Row>>,
+    by_slot: Vec<u32>,
     by_name: Vec<u32>,
 }
 
@@ -77,20 +87,29 @@ impl Weigh for Rows {
 
 impl Rows {
     pub fn new(mut all: Vec<Arc<Row>>) -> Self {
-        all.sort_by_key(|row| row.slot);
+        all.sort_by_key(|row| row.position);
         let mut by_name: Vec<_> = (0..all.len() as u32).collect();
-        by_name.sort_by_key(|&position| all[position as usize].name());
-        Self { all, by_name }
+        let mut by_slot = by_name.clone();
+        by_slot.sort_by_key(|&index| all[index as usize].slot);
+        by_name.sort_by_key(|&index| all[index as usize].name());
+        Self { all, by_slot, by_name }
     }
 
-    /// The rows of this slot and later ones.
-    pub fn starting_at(&self, slot: u64) -> &[Arc<Row>] {
-        &self.all[self.all.partition_point(|row| row.slot < slot)..]
+    /// The rows at this position and after it.
+    pub fn starting_at(&self, position: u64) -> &[Arc<Row>] {
+        &self.all[self.all.partition_point(|row| row.position < position)..]
+    }
+
+    /// The first row whose slot is in the range.
+    pub fn in_slots(&self, slots: Range<u64>) -> Option<&Arc<Row>> {
+        let row = |index: &u32| &self.all[*index as usize];
+        let first = self.by_slot.partition_point(|index| row(index).slot < slots.start);
+        self.by_slot.get(first).map(row).filter(|row| row.slot < slots.end)
     }
 
     pub fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Arc<Row>> {
-        let row = |position: &u32| &self.all[*position as usize];
-        let first = self.by_name.partition_point(|position| row(position).name() < name);
+        let row = |index: &u32| &self.all[*index as usize];
+        let first = self.by_name.partition_point(|index| row(index).name() < name);
         self.by_name[first..].iter().map(row).take_while(move |row| row.name() == name)
     }
 

@@ -83,7 +83,8 @@ impl ClassTree {
     /// Calls `each` for what `row` puts in its directory. Returns whether `each` wants more.
     pub(super) fn expand(&self, directory: &Arc<Directory>, row: &Row, each: Each) -> Result<bool> {
         let id = NodeId::of_slot(row.slot);
-        let stat = |id, kind, size| Stat {
+        let stat = |id: NodeId, kind, size| Stat {
+            position: id.in_slot(row.position),
             may_change: directory.is_live,
             ..Stat::new(id, kind, size, row.entry().modified)
         };

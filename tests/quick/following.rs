@@ -162,3 +162,19 @@ fn bytes_that_were_read_during_one_long_write_are_not_kept() {
         assert_eq!(scratch.text("mnt/last"), mark);
     }
 }
+
+#[test]
+fn a_file_that_is_rewritten_during_a_listing_is_listed_once() {
+    let scratch = Scratch::new();
+    let expected: Vec<_> = (1000..4000).map(|number| format!("f{number}")).collect();
+    expected.iter().for_each(|name| scratch.write(&format!("folder/{name}"), "old"));
+    scratch.sh("jarfs mount folder mnt");
+    let mut listing = std::fs::read_dir(scratch.path("mnt"))
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let first = listing.next();
+    ["folder/f1000", "folder/f3999"].iter().for_each(|path| scratch.write(path, "new"));
+    wait_out_the_promise();
+    assert_eq!(first.into_iter().chain(listing).collect::<Vec<_>>(), expected);
+    assert_eq!(scratch.sh("cat mnt/f1000 mnt/f3999"), "newnew");
+}
