@@ -3,6 +3,7 @@
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
 
 use lru::LruCache;
 use parking_lot::Mutex;
@@ -33,6 +34,7 @@ struct Cached {
     value: Value,
     weight: usize,
     owner: Option<Weak<()>>,
+    kept_until: Option<Instant>,
 }
 
 /// The cache's own memory for one value.
@@ -44,6 +46,7 @@ const LEAST_TURNOVER: usize = 16 << 20;
 pub struct Cache {
     capacity: usize,
     always_kept: usize,
+    grace: Option<Duration>,
     state: Mutex<State>,
 }
 
@@ -66,7 +69,17 @@ impl Cache {
             turnover: 0,
             loading: HashMap::new(),
         };
-        Self { capacity, always_kept, state: Mutex::new(state) }
+        Self { capacity, always_kept, grace: None, state: Mutex::new(state) }
+    }
+
+    /// Also keeps every value that was used this recently. Readers that take turns then never evict
+    /// each other's values, however many of them there are.
+    pub fn with_grace(self, grace: Duration) -> Self {
+        Self { grace: Some(grace), ..self }
+    }
+
+    fn end_of_grace(&self) -> Option<Instant> {
+        self.grace.map(|grace| Instant::now() + grace)
     }
 
     pub fn capacity(&self) -> usize {
@@ -106,7 +119,8 @@ impl Cache {
         let typed = |value: &Value| Arc::clone(value).downcast().expect("the key names the type");
         let turn = {
             let mut state = self.state.lock();
-            if let Some(cached) = state.values.get(&key) {
+            if let Some(cached) = state.values.get_mut(&key) {
+                cached.kept_until = self.end_of_grace();
                 return Ok(typed(&cached.value));
             }
             Arc::clone(state.loading.entry(key).or_default())
@@ -121,7 +135,11 @@ impl Cache {
         let (weight, value) = result?;
         *loaded = Some(value.clone());
         let owner = owner.map(|owner| Arc::downgrade(&owner.0));
-        let evicted = self.insert(&mut state, key, Cached { value: value.clone(), weight, owner });
+        let evicted = self.insert(
+            &mut state,
+            key,
+            Cached { value: value.clone(), weight, owner, kept_until: self.end_of_grace() },
+        );
         let has_turned_over = state.turnover > (self.capacity / 8).max(LEAST_TURNOVER);
         if has_turned_over {
             state.turnover = 0;
@@ -170,7 +188,13 @@ impl Cache {
                 state.weight -= weight;
                 evicted.push(value);
             }
-            if state.weight <= self.capacity || state.values.len() <= self.always_kept {
+            let is_in_use = |(_, oldest): (_, &Cached)| {
+                oldest.kept_until.is_some_and(|until| until > Instant::now())
+            };
+            if state.weight <= self.capacity
+                || state.values.len() <= self.always_kept
+                || state.values.peek_lru().is_some_and(is_in_use)
+            {
                 return evicted;
             }
             next = state.values.pop_lru().map(|(_, oldest)| oldest);
@@ -245,6 +269,14 @@ mod tests {
         cache.drop_orphans();
         assert_eq!(cache.weight(), 2 * (10 + OVERHEAD));
         assert_eq!([1, 2, 3].map(|key| touch(&cache, key, 10)), [false, true, false]);
+    }
+
+    #[test]
+    fn readers_that_take_turns_keep_their_values_within_the_grace() {
+        for (grace, loads) in [(Duration::from_secs(600), 100), (Duration::ZERO, 300)] {
+            let cache = Cache::new(0, 32).with_grace(grace);
+            assert_eq!((0..300).filter(|turn| touch(&cache, turn % 100, 10)).count(), loads);
+        }
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! What all sources of one tree share: the host's files, the caches, and how to read a jar.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::host::{Host, HostOptions, Observer};
 use crate::cache::Cache;
@@ -19,6 +20,9 @@ pub struct Store {
 /// Losing the place in a large entry means inflating it again, so each likely reader keeps one.
 const STREAMS_KEPT: usize = 32;
 
+/// Beyond those, an entry keeps its place for as long as it is read this often.
+const STREAM_GRACE: Duration = Duration::from_secs(2);
+
 impl Store {
     pub fn new(host: HostOptions, release: Option<u16>, cache_size: usize) -> Arc<Self> {
         Arc::new(Self {
@@ -27,7 +31,7 @@ impl Store {
             cache: Cache::new(cache_size, 1),
             // Two always stay, for a comparison of two huge archives.
             indexes: Cache::new(limits::METADATA_CACHE_SIZE, 2),
-            streams: Cache::new(0, STREAMS_KEPT),
+            streams: Cache::new(0, STREAMS_KEPT).with_grace(STREAM_GRACE),
         })
     }
 

@@ -408,3 +408,24 @@ fn a_truncated_inner_jar_has_an_error_file() {
     assert_has(&scratch.text("mnt/lib/cut/cut.error"), "cut.jar: the archive is truncated");
     assert_has(&scratch.refusal("jarfs cat a.jar"), "lib/cut/cut.jar: the archive is truncated");
 }
+
+#[test]
+fn many_readers_of_large_resources_inflate_each_only_twice() {
+    const READERS: usize = 100;
+    let scratch = Scratch::new();
+    let text: String =
+        (0u32..300_000).map(|number| format!("{:08x}", number.wrapping_mul(0x9e37_79b9))).collect();
+    let entry = deflated("", &text);
+    let packed = (READERS * entry.data.len()) as u64;
+    let entries =
+        (0..READERS).map(|number| Entry { name: number.to_string().into(), ..entry.clone() });
+    scratch.write("a.jar", zip(&entries.collect::<Vec<_>>()));
+    scratch.sh("jarfs mount a.jar mnt; ls mnt");
+    let before = scratch.server_figure("io", "rchar:");
+    scratch.sh(&format!(
+        "ls mnt/* | xargs -P{READERS} -n1 cksum | cut -d' ' -f1,2 | uniq | wc -l | grep -x 1"
+    ));
+    // Once to check it and once to serve it. Input that an inflater did not need is read again.
+    let read = scratch.server_figure("io", "rchar:") - before;
+    assert!(read < 4 * packed, "{read} bytes were read for {packed}");
+}

@@ -181,12 +181,17 @@ impl Scratch {
         pids.filter(is_ours).collect()
     }
 
+    /// The number after `key` in a file of the one server of this directory, such as `status`.
+    pub fn server_figure(&self, file: &str, key: &str) -> u64 {
+        let [server] = self.servers()[..] else { panic!("there is not exactly one server") };
+        let text = fs::read_to_string(format!("/proc/{server}/{file}")).unwrap();
+        let row = text.lines().find_map(|row| row.strip_prefix(key)).unwrap();
+        row.split_whitespace().next().unwrap().parse().unwrap()
+    }
+
     /// The most memory that the one server of this directory has held, in MiB.
     pub fn peak_memory(&self) -> u64 {
-        let [server] = self.servers()[..] else { panic!("there is not exactly one server") };
-        let status = fs::read_to_string(format!("/proc/{server}/status")).unwrap();
-        let row = status.lines().find_map(|it| it.strip_prefix("VmHWM:")).unwrap();
-        row.trim().trim_end_matches(" kB").parse::<u64>().unwrap() / 1024
+        self.server_figure("status", "VmHWM:") / 1024
     }
 }
 

@@ -147,11 +147,14 @@ impl ZipEntry {
             bytes.drain(..offset as usize);
             return Ok(bytes);
         }
-        let stream = blob.store.streams.get_or_load_for(
-            &blob.owner,
-            version_of((blob.version, size, self)),
-            || Stream::verify(blob, self.packed(blob, size)?, self.crc32),
-        )?;
+        let key = version_of((blob.version, size, self));
+        let stream = blob.store.streams.get_or_load_for(&blob.owner, key, || {
+            Stream::verify(blob, self.packed(blob, size)?, self.crc32)
+        })?;
+        // A search reads many large entries once each, and their streams must not pile up.
+        if stream.has_served_all_with(length) {
+            blob.store.streams.remove::<Stream>(key);
+        }
         stream.read(blob, offset, length)
     }
 }

@@ -5,6 +5,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use miniz_oxide::inflate::stream::{InflateState, inflate};
 use miniz_oxide::{DataFormat, MZError, MZFlush, MZStatus};
@@ -36,6 +37,7 @@ pub struct Stream {
     fault: Option<String>,
     checkpoints: Vec<Cursor>,
     state: Mutex<State>,
+    served: AtomicU64,
 }
 
 struct State {
@@ -62,7 +64,13 @@ impl Stream {
     pub fn verify(blob: &Blob, packed: Packed, crc32: u32) -> Result<Self> {
         let cursor = Cursor::new();
         let state = State { cursor: cursor.clone(), recent: VecDeque::new() };
-        let mut stream = Self { packed, fault: None, checkpoints: Vec::new(), state: state.into() };
+        let mut stream = Self {
+            packed,
+            fault: None,
+            checkpoints: Vec::new(),
+            state: state.into(),
+            served: 0.into(),
+        };
         stream.fault = match stream.first_pass(blob, cursor) {
             Ok(actual) => crc_mismatch(actual, crc32),
             Err(error) if matches!(error, Error::Invalid(_)) => Some(error.to_string()),
@@ -86,6 +94,11 @@ impl Stream {
             crc32.update(&cursor.next_block(blob, self.packed)?);
         }
         Ok(crc32.finalize())
+    }
+
+    /// Counts a read. Returns whether as many bytes have now been read as the entry has.
+    pub fn has_served_all_with(&self, length: usize) -> bool {
+        self.served.fetch_add(length as u64, Ordering::Relaxed) + length as u64 >= self.packed.size
     }
 
     /// The range must lie within the entry.
