@@ -4,6 +4,7 @@
 mod support;
 
 mod editors;
+mod following;
 mod jdks;
 mod libraries;
 mod packages;

@@ -144,3 +144,63 @@ fn a_jdk_shows_no_internal_class() {
     );
     assert_eq!(scratch.names("mnt/java.base"), ["java", "javax", "module-info.api"]);
 }
+
+#[test]
+fn a_module_info_that_is_not_the_jars_own_marks_nothing() {
+    let scratch = Scratch::new();
+    let dependency = [
+        ("module-info.java", "module dep { exports dep; }"),
+        ("dep/D.java", "package dep; public class D {}"),
+    ];
+    scratch.compile("dep", "", &dependency);
+    scratch.compile("lib", "", &[("lib/Api.java", "package lib; public class Api {}")]);
+    // The jar tool records the module's packages, and javac does not.
+    scratch.sh("jar -cf dep.jar -C dep .; unzip -qd packed dep.jar");
+    let versioned = "mkdir -p jar/META-INF/versions/9; cp dep/module-info.class jar/META-INF/versions/9; cp -r dep/dep jar";
+    for (manifest, add, note) in [
+        ("", versioned, ""),
+        ("Multi-Release: true\nAutomatic-Module-Name: lib\n", versioned, ""),
+        ("", "cp dep/module-info.class jar", ""),
+        ("", "cp -r packed/module-info.class dep/dep jar", ""),
+        ("Multi-Release: true\n", versioned, " // not exported"),
+        ("", "cp -r dep/* jar", " // not exported"),
+    ] {
+        scratch.sh(&format!("rm -rf jar a.jar; cp -r lib jar; {add}"));
+        scratch.write("jar/META-INF/MANIFEST.MF", manifest);
+        let line = scratch
+            .sh("cd jar; zip -qr ../a.jar .; jarfs cat --view api ../a.jar lib.Api | head -n 1");
+        assert_eq!(line, format!("public class lib.Api{note}\n"), "{manifest:?} and `{add}`");
+    }
+}
+
+#[test]
+fn a_jdks_internals_stay_hidden_in_every_form() {
+    let scratch = Scratch::new();
+    for source in ["$JDK", "--merge $JDK", "$JDK/jmods", "$JDK/jmods/java.logging.jmod"] {
+        let cat = |class: &str| format!("jarfs cat --view api {source} {class}");
+        assert_has(
+            &scratch.sh(&cat("java.util.logging.Level")),
+            "public class java.util.logging.Level ",
+        );
+        assert_has(
+            &scratch.refusal(&cat("sun.util.logging.internal.LoggingProviderImpl")),
+            "leaves it out",
+        );
+    }
+}
+
+#[test]
+fn a_hidden_superclass_in_another_jar_of_the_class_path_counts() {
+    let scratch = Scratch::new();
+    scratch.compile(
+        "classes",
+        "",
+        &[(
+            "p/Open.java",
+            "package p; public class Open extends Base {} class Base { public int field; }",
+        )],
+    );
+    let api = scratch.sh("cd classes; zip -q ../a.jar p/Open.class; zip -q ../b.jar p/Base.class; cd ..; jarfs cat --view api a.jar:b.jar p.Open");
+    assert_has(&api, "public class p.Open\n");
+    assert_has(&api, "field: public int field\n");
+}

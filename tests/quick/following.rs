@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use nix::fcntl::{PosixFadviseAdvice, posix_fadvise};
 
-use crate::support::class_file::{ClassFile, RETURN, load};
+use crate::support::class_file::{ClassFile, RETURN, load, u2s};
 use crate::support::zip_file::{deflated, stored, zip};
-use crate::support::{Scratch, assert_has, contains, wait_out_the_promise};
+use crate::support::{Scratch, assert_has, contains, eventually, wait_out_the_promise};
 
 /// A class whose one method spans many pages, and names `mark` on every line.
 fn class(mark: char) -> Vec<u8> {
@@ -177,4 +177,86 @@ fn a_file_that_is_rewritten_during_a_listing_is_listed_once() {
     wait_out_the_promise();
     assert_eq!(first.into_iter().chain(listing).collect::<Vec<_>>(), expected);
     assert_eq!(scratch.sh("cat mnt/f1000 mnt/f3999"), "newnew");
+}
+
+#[test]
+fn a_working_directory_goes_stale_however_its_source_is_replaced() {
+    let cases = [
+        ("link", "ln -sfn other/a.jar link"),
+        ("link", "mv target away; mv other target"),
+        ("target/a.jar", "cat other/a.jar > second-name"),
+        ("classes-link", "ln -sfn other classes-link"),
+        ("--changes demo.jar link", "ln -sfn other/a.jar link"),
+    ];
+    let check = |(source, change): (&str, &str)| {
+        let scratch = Scratch::new();
+        for (folder, mark) in [("target", 'a'), ("other", 'b')] {
+            scratch.write(&format!("{folder}/a.jar"), jar(mark));
+            scratch.write(&format!("{folder}/p/A.class"), class(mark));
+        }
+        // After the first pause the server is idle, and only an event can wake it.
+        let script = format!("ln -s target/a.jar link; ln -s target classes-link; ln target/a.jar second-name; jarfs mount {source} mnt
+            top=$PWD; cd mnt; cd new 2>/dev/null || true; cd p/A; cat f.method >/dev/null; sleep 4; (cd $top; {change}); sleep 2; cat f.method 2>&1 || true");
+        assert_eq!(scratch.sh(&script), "cat: f.method: Stale file handle\n", "{change}");
+    };
+    std::thread::scope(|scope| {
+        cases.into_iter().for_each(|case| drop(scope.spawn(move || check(case))))
+    });
+}
+
+#[test]
+fn an_idle_mount_does_not_wake_up() {
+    let scratch = Scratch::new();
+    scratch.sh("mkdir -p lib/deep; cp demo.jar lib/deep; jarfs mount lib mnt; grep -rq Hello mnt");
+    let switches = format!("cat /proc/{}/task/*/status | grep ctxt_switches", scratch.servers()[0]);
+    // Another test's mount wakes this one, so it may take several tries to see it rest.
+    eventually("a rest", || {
+        scratch.run(&format!("cmp <({switches}) <(sleep 1.5; {switches})")).status == 0
+    });
+}
+
+#[test]
+fn the_text_of_an_inner_class_follows_its_outer_class_and_nothing_else_does() {
+    let scratch = Scratch::new();
+    let outer = |parameter: &str| {
+        let source = format!(
+            "class Outer {{ Runnable run({parameter} a) {{ return () -> {{}}; }} }} class Other {{}}"
+        );
+        scratch.compile("build", "", &[("Outer.java", &source)]);
+        scratch.sh("cp build/Outer.class classes; cp -n build/Other.class classes || true");
+    };
+    let mut inner = ClassFile::new("Outer$1");
+    let enclosing = [inner.class("Outer"), inner.name_and_type("lambda$run$0", "()V")];
+    inner.add_attribute("EnclosingMethod", &u2s(&enclosing));
+    scratch.write("classes/Outer$1.class", inner.bytes());
+    outer("int");
+    let inode = "stat -c %i mnt/Other/Other.header";
+    let before = scratch
+        .sh(&format!("jarfs mount --view diff classes mnt; cat mnt/*/* >/dev/null; {inode}"));
+    outer("long");
+    wait_out_the_promise();
+    let hash = crc32fast::hash(b"(J)Ljava/lang/Runnable;()V") >> 8;
+    assert_has(
+        &scratch.text("mnt/Outer$1/EnclosingMethod.attr"),
+        &format!("lambda$run${hash:06x}$0"),
+    );
+    assert_eq!(scratch.sh(inode), before);
+}
+
+#[test]
+fn a_source_from_a_pipe_lasts_while_the_others_are_rebuilt() {
+    let scratch = Scratch::new();
+    scratch.write("old.jar", jar('a'));
+    scratch.write("new.jar", jar('a'));
+    scratch.sh("mkfifo fifo; cat old.jar > fifo & jarfs mount --changes fifo new.jar named; jarfs mount --changes <(cat old.jar) new.jar unnamed
+        jarfs mount --sources=<(cat $PROJECT/tests/fixtures/demo-sources.jar) demo.jar sources; grep -r Hello sources; touch demo.jar");
+    scratch.write("new.jar", jar('b'));
+    wait_out_the_promise();
+    for mount in ["named", "unnamed"] {
+        assert_has(
+            &scratch.text(&format!("{mount}/summary")),
+            "D p/A/onlya.method\nA p/A/onlyb.method\n",
+        );
+    }
+    assert_has(&scratch.text("sources/demo/Main/greeting.method"), "// return \"Hello\";");
 }

@@ -10,6 +10,7 @@ mod class_path;
 mod command_line;
 mod diff_view;
 mod following;
+mod following_model;
 mod hidden_classes;
 mod layers;
 mod lifecycle;

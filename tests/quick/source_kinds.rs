@@ -216,3 +216,11 @@ fn a_compressed_inner_jar_larger_than_the_cache_is_read_within_it() {
     }
     assert!(scratch.peak_memory() < 48);
 }
+
+#[test]
+fn a_file_whose_path_is_too_long_for_the_host_gets_an_error_file() {
+    let scratch = Scratch::new();
+    scratch.sh("mkdir deep; cd deep; name=$(printf %200s | tr ' ' x); for _ in $(seq 22); do mkdir $name; cd $name; done; touch file");
+    assert_has(&scratch.refusal("jarfs export deep out"), "its path is too long for the host");
+    assert_eq!(scratch.sh("find out -name '*.error' | wc -l; rm -r deep out"), "1\n");
+}
