@@ -1,5 +1,6 @@
 //! From the name of a class to its decoded model.
 
+mod merged;
 mod models;
 mod modules;
 mod neighbours;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use crate::error::Result;
 use crate::source::host::Observer;
 use crate::source::{File, Location};
+pub use merged::MergedClassPath;
 pub use models::{Lookup, declarations_of, decode_bounded, is_class, model_of, read_class};
 pub use modules::Exposure;
 pub use neighbours::Neighbours;

@@ -136,6 +136,10 @@ fn bundled_jars(
         return Ok(Vec::new());
     }
     let mut jars = archives_among(walk())?;
+    // A zip among jars holds sources or documents, and Java's `lib/*` passes it over too.
+    jars.retain(|jar| {
+        ![".zip", ".sym"].iter().any(|extension| jar.named.entry.name.ends_with(extension))
+    });
     // An aar has its own classes in this jar.
     jars.sort_by_key(|jar| {
         !(Arc::ptr_eq(&jar.location, top) && jar.named.entry.name == "classes.jar")

@@ -112,7 +112,7 @@ pub struct TreeOptions {
     /// One .listing file per class, in place of its directory
     #[arg(long)]
     flat: bool,
-    /// Put all sources and modules in one package tree; the first wins
+    /// Show the whole class path as one package tree; the first jar wins
     #[arg(long)]
     merge: bool,
     /// Show multi-release jars as Java N loads them

@@ -210,6 +210,12 @@ impl Nested {
 impl Container for Nested {
     fn list(&self, observer: &Observer) -> Result<Vec<Entry>> {
         match self.root().and_then(|root| root.list(observer)) {
+            // A root of a class path is taken on trust, and may be no archive at all.
+            Err(cause)
+                if cause.is_permanent() && nested_archive(&self.file, &self.name)?.is_none() =>
+            {
+                Ok(Vec::new())
+            }
             Err(cause) if cause.is_permanent() => {
                 Ok(vec![Entry::error(&self.name, &cause, self.file.blob().modified)])
             }

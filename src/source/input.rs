@@ -15,7 +15,7 @@ use super::file::File;
 use super::home::Home;
 use super::host::{Followed, Observer};
 use super::host_directory::HostDirectory;
-use super::merged::{fixed, fixed_of_kind, merge};
+use super::merged::{fixed, fixed_of_kind};
 use super::names::{self, Taken};
 use super::store::Store;
 use super::version::version_of;
@@ -40,20 +40,12 @@ struct Opened {
     has_modules: bool,
 }
 
-/// The top of a tree, with its time: the one source, all of them merged, or a directory for each.
-pub fn top_of(
-    sources: &[Arc<Source>],
-    merges: bool,
-    observer: &Observer,
-) -> (Arc<dyn Container>, SystemTime) {
+/// The top of a tree, with its time: the one source, or a directory for each.
+pub fn top_of(sources: &[Arc<Source>], observer: &Observer) -> (Arc<dyn Container>, SystemTime) {
     let facts: Vec<_> =
         sources.iter().map(|source| source.is_file_and_modified(observer)).collect();
     let newest = facts.iter().flatten().map(|(_, modified)| *modified).max();
     let modified = newest.unwrap_or_else(SystemTime::now);
-    if merges {
-        let layers = sources.iter().map(|source| Arc::new(MergedModules(Arc::clone(source))) as _);
-        return (merge(layers.collect()), modified);
-    }
     if let [only] = sources {
         return (Arc::clone(only) as _, modified);
     }
@@ -245,53 +237,5 @@ impl Container for Source {
 
     fn layers(&self, observer: &Observer) -> Vec<Arc<dyn Container>> {
         vec![self.current(observer)]
-    }
-}
-
-/// A source whose modules, if it has any, show as one package tree.
-struct MergedModules(Arc<Source>);
-
-impl MergedModules {
-    fn current(&self, observer: &Observer) -> Result<Arc<dyn Container>> {
-        let whole = self.0.current(observer);
-        if !self.0.has_modules(observer) {
-            return Ok(whole);
-        }
-        let is_jmods = whole.is_live();
-        let (mut layers, mut files) = (Vec::new(), Vec::new());
-        for entry in whole.list(observer)? {
-            match entry.item {
-                Item::File(file) if is_jmods && entry.name.ends_with(".jmod") => {
-                    layers.push(archive::open_lazily(file, &entry.name));
-                }
-                _ if is_jmods => {}
-                Item::Directory(module) => layers.push(module),
-                _ => files.push(entry),
-            }
-        }
-        layers.push(fixed(files));
-        Ok(merge(layers))
-    }
-}
-
-impl Container for MergedModules {
-    fn list(&self, observer: &Observer) -> Result<Vec<Entry>> {
-        self.current(observer)?.list(observer)
-    }
-
-    fn find_file(&self, path: &str, observer: &Observer) -> Result<Option<File>> {
-        self.current(observer)?.find_file(path, observer)
-    }
-
-    fn version(&self) -> u64 {
-        version_of((self.0.version(), "merged"))
-    }
-
-    fn is_live(&self) -> bool {
-        true
-    }
-
-    fn layers(&self, observer: &Observer) -> Vec<Arc<dyn Container>> {
-        self.current(observer).into_iter().collect()
     }
 }

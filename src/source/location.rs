@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::archive::{nested_archive, open_lazily};
-use super::container::{Container, Item};
+use super::container::{Container, Entry, Item};
 use super::host::Observer;
 use super::tree_names::{NamedEntry, Role, name_entries};
 use crate::error::{Context, Error, Result};
@@ -16,6 +16,8 @@ pub struct Location {
     /// The path from the top of the tree. It is empty or ends in a slash.
     pub path: String,
     pub container: Arc<dyn Container>,
+    /// The directory or archive in the parent. The top has none.
+    pub entry: Option<Entry>,
     /// The extensions of the files that a class has in its package's directory, on which the names
     /// in the tree depend. There are none if each class has a directory of its own.
     class_extensions: &'static [&'static str],
@@ -41,13 +43,14 @@ impl Location {
         class_extensions: &'static [&'static str],
     ) -> Arc<Self> {
         let (path, attachments) = Default::default();
-        Arc::new(Self { parent: None, path, container, class_extensions, attachments })
+        Arc::new(Self { parent: None, path, container, entry: None, class_extensions, attachments })
     }
 
-    pub fn child(self: &Arc<Self>, name: &str, container: Arc<dyn Container>) -> Arc<Self> {
+    pub fn child(self: &Arc<Self>, named: &NamedEntry, container: Arc<dyn Container>) -> Arc<Self> {
         Arc::new(Self {
             parent: Some(Arc::clone(self)),
-            path: [&self.path, name, "/"].concat(),
+            path: [&self.path, &named.name, "/"].concat(),
+            entry: Some(named.entry.clone()),
             container,
             class_extensions: self.class_extensions,
             attachments: Mutex::default(),
@@ -97,7 +100,7 @@ impl Location {
             (Item::File(file), Role::Archive) => nested_archive(file, &named.entry.name)?,
             _ => named.entry.container().cloned(),
         };
-        Ok(container.map(|container| self.child(&named.name, container)))
+        Ok(container.map(|container| self.child(named, container)))
     }
 
     /// Like [`Self::enter`], but it takes an archive's name on trust and reads nothing.
@@ -106,7 +109,7 @@ impl Location {
             (Item::File(file), Role::Archive) => open_lazily(file.clone(), &named.entry.name),
             _ => Arc::clone(named.entry.container()?),
         };
-        Some(self.child(&named.name, container))
+        Some(self.child(named, container))
     }
 
     /// The directory or archive at a path below this one.

@@ -22,6 +22,7 @@ mod manifest;
 
 mod jar;
 mod merged;
+mod without;
 
 mod archive;
 
@@ -42,9 +43,10 @@ pub use home::jdk_home_around;
 pub use input::{Source, top_of};
 pub use location::{Located, Location};
 pub use manifest::Manifest;
-pub use merged::fixed;
+pub use merged::{fixed, merge_class_path};
 pub use spelling::open_class_path;
 pub use store::Store;
 pub use tree_names::{NamedEntry, Role};
 pub use version::version_of;
+pub use without::without;
 pub use zip::Content;

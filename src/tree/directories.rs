@@ -106,7 +106,7 @@ impl Directories {
             let directory = Arc::new(Directory {
                 slot: row.slot,
                 parent: Some(Arc::clone(parent)),
-                location: parent.location.child(row.name(), Arc::clone(container)),
+                location: parent.location.child(&row.located.named, Arc::clone(container)),
                 is_live: parent.is_live && container.is_live(),
                 observer: parent.observer_of(row).clone(),
                 run: Mutex::default(),

@@ -7,6 +7,7 @@ use super::changes::Changes;
 use super::class_tree::ClassTree;
 use super::reloading::ReloadingTree;
 use super::{Progress, Tree};
+use crate::classpath::MergedClassPath;
 use crate::error::{Error, Result};
 use crate::java_sources::JavaSources;
 use crate::source::host::{HostOptions, Observer};
@@ -98,7 +99,8 @@ impl Inputs {
         observer: &Observer,
         follows: bool,
     ) -> Result<ClassTree> {
-        let (container, modified) = top_of(sources, merges, observer);
+        let (container, modified) = top_of(sources, observer);
+        let container = if merges { MergedClassPath::of(container) } else { container };
         let top = Location::top(container, self.options.rendering.class_extensions());
         if let Some(java_sources) = &self.java_sources {
             java_sources.warn_if_missing(&top)?;

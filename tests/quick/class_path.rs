@@ -23,7 +23,7 @@ impl Opened {
         let store = Store::new(HostOptions::default(), None, cache_size);
         let open = |path: &&str| Source::open(&store, &scratch.path(path)).unwrap();
         let sources: Vec<_> = paths.iter().map(open).collect();
-        let top = Location::top(top_of(&sources, false, &store.untracked()).0, &[]);
+        let top = Location::top(top_of(&sources, &store.untracked()).0, &[]);
         Self { class_path: ClassPath::of(&top), store, top }
     }
 

@@ -18,6 +18,7 @@ mod limits;
 mod listing;
 mod load;
 mod manual;
+mod merging;
 mod mount;
 mod mutations;
 mod odd_classes;
