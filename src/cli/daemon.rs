@@ -46,7 +46,7 @@ pub fn fork() -> Result<Forked> {
 fn inherited() -> Vec<RawFd> {
     let entries = fs::read_dir("/proc/self/fd").into_iter().flatten().flatten();
     let mut open: Vec<RawFd> =
-        entries.filter_map(|it| it.file_name().to_str()?.parse().ok()).collect();
+        entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
     // SAFETY: asking for flags changes nothing. It fails for the descriptor that did the listing.
     open.retain(|&fd| fd > 2 && unsafe { libc::fcntl(fd, libc::F_GETFD) } >= 0);
     open

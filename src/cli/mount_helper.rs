@@ -48,8 +48,8 @@ pub fn translate(mut arguments: Vec<OsString>) -> Vec<OsString> {
         && !first.as_bytes().starts_with(b"-")
         && super::command().find_subcommand(first).is_none()
         && (Path::new(first).exists()
-            || arguments.iter().any(|it| it == "-o")
-            || first.as_bytes().iter().any(|it| b"./".contains(it)));
+            || arguments.iter().any(|argument| argument == "-o")
+            || first.as_bytes().iter().any(|byte| b"./".contains(byte)));
     if is_helper_call {
         arguments.insert(1, "mount".into());
     }

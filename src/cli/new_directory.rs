@@ -18,7 +18,7 @@ impl NewDirectory {
 
     fn make(path: &Path) -> Result<Self> {
         let real = std::path::absolute(path)?;
-        let missing = real.ancestors().take_while(|it| it.symlink_metadata().is_err());
+        let missing = real.ancestors().take_while(|ancestor| ancestor.symlink_metadata().is_err());
         let mut directory = Self { created: missing.map(Path::to_owned).collect(), real };
         if directory.created.is_empty() && !directory.real.is_dir() {
             return Err(Error::Refused(

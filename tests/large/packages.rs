@@ -13,7 +13,7 @@ const QUICK_BUILD: &str = "export CARGO_TARGET_DIR=$PROJECT/target/install CARGO
 
 /// Puts a writable layer over the system's directories, so that an installation leaves no trace.
 const OVERLAY: &str = r#"
-    for it in usr var etc; do mkdir -p layer/$it work/$it; mount -t overlay -o lowerdir=/$it,upperdir=layer/$it,workdir=work/$it overlay /$it; done
+    for top in usr var etc; do mkdir -p layer/$top work/$top; mount -t overlay -o lowerdir=/$top,upperdir=layer/$top,workdir=work/$top overlay /$top; done
     export PATH=${PATH#*:}; if command -v jarfs; then exit 1; fi
 "#;
 
@@ -79,7 +79,7 @@ fn the_readmes_first_commands_mount_a_jar_and_test() {
     let scratch = Scratch::new();
     let block = &blocks("README.md", "sh")[0];
     let [mount, "scripts/test"] =
-        block.lines().map(|it| it.split(" #").next().unwrap().trim()).collect::<Vec<_>>()[..]
+        block.lines().map(|line| line.split(" #").next().unwrap().trim()).collect::<Vec<_>>()[..]
     else {
         panic!("the first commands have changed: {block}")
     };

@@ -64,7 +64,7 @@ fn a_background_server_logs_to_syslog() {
     let scratch = Scratch::new();
     scratch.write("a.jar", zip(&[Entry { crc32: 1, ..stored("bad", "text") }]));
     let body = "mknod /dev/fuse c 10 229
-        timeout 60 python3 -c 'import socket as s; it = s.socket(s.AF_UNIX, s.SOCK_DGRAM); it.bind(\"/dev/log\"); print(it.recv(999).decode())' &
+        timeout 60 python3 -c 'import socket as s; log = s.socket(s.AF_UNIX, s.SOCK_DGRAM); log.bind(\"/dev/log\"); print(log.recv(999).decode())' &
         until [ -e /dev/log ]; do sleep 0.01; done; ./jarfs mount a.jar mnt; if cat mnt/bad; then exit 1; fi; wait $!";
     let line = scratch.sh(&script(&scratch, body));
     assert!(

@@ -162,7 +162,7 @@ fn a_panic_fails_one_request_and_no_thread() {
     // More panics than there are threads.
     let errors = scratch.run("grep -r x mnt/demo --include='*.method'").err;
     assert!(
-        errors.lines().filter(|it| it.ends_with("Input/output error")).count() > 32,
+        errors.lines().filter(|line| line.ends_with("Input/output error")).count() > 32,
         "{errors}"
     );
     assert_eq!(scratch.sh("cat mnt/demo/settings.properties; jarfs unmount mnt"), "name=demo\n");
