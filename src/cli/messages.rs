@@ -9,6 +9,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle, WeakProgressBar};
 use log::{Level, LevelFilter, Log, Metadata, Record};
 use parking_lot::Mutex;
 
+use super::blocking::Blocking;
 use crate::escape::one_line;
 
 struct Messages {
@@ -62,7 +63,7 @@ impl Log for Messages {
             if record.level() == Level::Warn { "warning: " } else { "" }
         );
         // There is nowhere to report that standard error is closed.
-        let print = || drop(io::stderr().write_all(line.as_bytes()));
+        let print = || drop(Blocking(io::stderr().lock()).write_all(line.as_bytes()));
         let progress = self.progress.lock().as_ref().and_then(WeakProgressBar::upgrade);
         progress.map_or_else(print, |bar| bar.suspend(print));
     }

@@ -1,6 +1,7 @@
 //! The command line: arguments, the commands, and their messages.
 
 mod arguments;
+mod blocking;
 mod cat;
 #[cfg(feature = "fuse")]
 mod daemon;
@@ -14,7 +15,7 @@ mod mountpoint;
 mod new_directory;
 mod output;
 
-use std::io::{self, Write};
+use std::io;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -65,7 +66,7 @@ fn run(command: Command) -> Result<Outcome> {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut arguments::command(), "jarfs", &mut script);
-            io::stdout().write_all(&script)?;
+            output::Output::new()?.write(&script)?;
             Ok(Outcome::Whole)
         }
     }

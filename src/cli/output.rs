@@ -6,11 +6,12 @@ use std::io::{self, Write};
 use std::os::fd::AsFd;
 
 use super::Outcome;
+use super::blocking::Blocking;
 use crate::error::{Context, Result};
 
 /// It has no buffer, since every write is large.
 pub struct Output {
-    file: File,
+    file: Blocking<File>,
     outcome: Outcome,
 }
 
@@ -21,7 +22,7 @@ impl Output {
         // on anything but a pipe.
         #[cfg(target_os = "linux")]
         let _ = nix::fcntl::fcntl(&file, nix::fcntl::FcntlArg::F_SETPIPE_SZ(1 << 20));
-        Ok(Self { file, outcome: Outcome::Whole })
+        Ok(Self { file: Blocking(file), outcome: Outcome::Whole })
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {

@@ -45,6 +45,38 @@ fn cat_is_quiet_on_a_closed_pipe_and_loud_on_a_full_disk() {
     );
 }
 
+/// Runs its arguments with both outputs on a non-blocking pipe that is full, and reads it late.
+const SLOW_READER: &str = "
+import fcntl, os, subprocess, sys, time
+reader, writer = os.pipe()
+os.set_blocking(writer, False)
+fcntl.fcntl(writer, fcntl.F_SETPIPE_SZ, 1 << 20)
+filled = os.write(writer, bytes(2 << 20))
+subprocess.Popen(sys.argv[1:], stdout=writer, stderr=writer)
+os.close(writer)
+time.sleep(0.5)
+sys.stdout.buffer.write(open(reader, 'rb').read()[filled:])
+";
+
+#[test]
+fn output_waits_for_a_non_blocking_pipe() {
+    let scratch = Scratch::new();
+    scratch.write("slow.py", SLOW_READER);
+    scratch.write("a.jar", zip(&[stored("large", "line\n".repeat(1 << 20).as_str())]));
+    for command in ["jarfs cat a.jar large", "jarfs cat a.jar missing", "jarfs completions bash"] {
+        let expected = scratch.run(&format!("{command} 2>&1")).out;
+        assert!(!expected.is_empty());
+        assert!(scratch.sh(&format!("python3 slow.py {command}")) == expected, "{command}");
+    }
+}
+
+#[test]
+fn a_source_in_a_non_blocking_pipe_is_waited_for() {
+    let script = "(head -c 100 demo.jar; sleep 0.5; tail -c +101 demo.jar) | {
+        python3 -c 'import os; os.set_blocking(0, False)'; jarfs cat /dev/stdin demo/settings.properties; }";
+    assert_eq!(Scratch::new().sh(script), "name=demo\n");
+}
+
 #[test]
 fn export_overwrites_nothing() {
     let scratch = Scratch::new();
