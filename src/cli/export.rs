@@ -15,8 +15,9 @@ use rayon::prelude::*;
 
 use super::arguments::Operands;
 use super::new_directory::NewDirectory;
+use super::staging::Staging;
 use super::{Outcome, messages};
-use crate::error::{Error, Result};
+use crate::error::{Context, Error, Result};
 use crate::source::host::HostOptions;
 use crate::tree::{self, Kind, Stat, Tree};
 
@@ -43,7 +44,10 @@ pub fn run(operands: &Operands) -> Result<Outcome> {
         progress: messages::exporting(|| tree.estimate()),
         is_flawed: false.into(),
     };
-    exporter.directory(&tree.stat(tree.root())?, &File::open(&directory.real)?, "")?;
+    let failure = format!("cannot write {}", exporter.top);
+    let staging = Staging::inside(&directory.real, &*tree).context(&failure)?;
+    exporter.directory(&tree.stat(tree.root())?, &staging.open()?, "")?;
+    staging.finish().context(&failure)?;
     Ok(if exporter.is_flawed.into_inner() { Outcome::Flawed } else { Outcome::Whole })
 }
 

@@ -14,6 +14,7 @@ mod mount_helper;
 mod mountpoint;
 mod new_directory;
 mod output;
+mod staging;
 
 use std::io;
 use std::process::ExitCode;

@@ -90,6 +90,28 @@ fn export_overwrites_nothing() {
 }
 
 #[test]
+fn an_interrupted_export_leaves_no_partial_file_at_its_path() {
+    let scratch = Scratch::new();
+    scratch.write("a.jar", zip(&[stored("deep/large", "line\n".repeat(1 << 20).as_str())]));
+    // The limit kills at a known point: before a file's first byte, in its one write, or between two.
+    for (source, kibibytes) in [("demo.jar", 0), ("demo.jar", 1), ("a.jar", 2048)] {
+        let script = format!("rm -rf out; ulimit -c 0 -f {kibibytes}; jarfs export {source} out");
+        assert_ne!(scratch.run(&script).status, 0);
+        assert_eq!(scratch.names("out"), ["jarfs-unfinished"]);
+    }
+}
+
+#[test]
+fn an_entry_may_be_named_like_the_directory_of_an_unfinished_export() {
+    let scratch = Scratch::new();
+    scratch.write("a.jar", zip(&[stored("jarfs-unfinished/file", "text")]));
+    assert_eq!(
+        scratch.sh("jarfs export a.jar out; find out"),
+        "out\nout/jarfs-unfinished\nout/jarfs-unfinished/file\n"
+    );
+}
+
+#[test]
 fn progress_shows_only_on_a_terminal() {
     let scratch = Scratch::new();
     let export =
