@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by the other scripts: gets what they need from Debian's packages, or says what to install.
+# Sourced by the other scripts: gets what they need from Debian or conda-forge, or says what to install.
 
 # need COMMAND_OR_FILE=PACKAGE...
 need() {
@@ -25,4 +25,22 @@ need() {
         echo "Install these packages (Debian's names), then run this again: ${missing[*]}" >&2
         return 1
     fi
+}
+
+# from_conda VARIABLE NAME PACKAGE...
+# Prints the directory that VARIABLE names, or else one that gets the packages on first use.
+from_conda() {
+    local variable=$1 prefix=${XDG_CACHE_HOME:-$HOME/.cache}/jarfs/$2
+    shift 2
+    if [ -z "${!variable:-}" ] && [ ! -e "$prefix/complete" ]; then
+        if ! command -v micromamba >/dev/null; then
+            echo "Set $variable, or install micromamba to have this fetched: $*" >&2
+            return 1
+        fi
+        rm -rf "$prefix"
+        micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge --no-deps "$@" >&2 ||
+            return
+        touch "$prefix/complete"
+    fi
+    echo "${!variable:-$prefix}"
 }

@@ -47,7 +47,8 @@ pub fn run(arguments: &Mount) -> Result<Outcome> {
         child.detach()?;
     }
     log::debug!("serving {}", directory.real.display());
-    let (shutdown, mounted) = (server.shutdown_handle(), mountpoint::find(&directory.real)?);
+    let (shutdown, mounted) =
+        (server.shutdown_handle(), mountpoint::find_resolved(&directory.real)?);
     std::thread::Builder::new()
         .name("signals".into())
         .spawn(move || end_on(signals, &shutdown, mounted))?;

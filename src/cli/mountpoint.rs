@@ -1,12 +1,15 @@
 //! Finds our mounts in the mount table, and takes them down.
 
 use std::fs;
+use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use nix::errno::Errno;
+use nix::fcntl::{OFlag, open};
 use nix::mount::{MntFlags, umount2};
+use nix::sys::stat::Mode;
 
 use crate::error::{Context, Error, Result};
 use crate::fuse::SUBTYPE;
@@ -20,10 +23,22 @@ pub struct Mounted {
 }
 
 /// The topmost mount at `path`, if it is one of ours. Nothing here asks its server.
-pub fn find(path: &Path) -> Result<Option<Mounted>> {
+fn find(path: &Path) -> Result<Option<Mounted>> {
+    resolve(path).map_or(Ok(None), |real| find_resolved(&real))
+}
+
+/// Some versions of `realpath` call `lstat` on the last name, which fails on a dead mount and hangs
+/// on one that is not being served. The kernel resolves a path without that.
+fn resolve(path: &Path) -> Result<PathBuf> {
+    // A final dot would look into the directory.
+    let path: PathBuf = std::path::absolute(path)?.components().collect();
+    let place = open(&path, OFlag::O_PATH | OFlag::O_CLOEXEC, Mode::empty())?;
+    Ok(fs::read_link(format!("/proc/self/fd/{}", place.as_raw_fd()))?)
+}
+
+/// Like [`find`] for a path without symlinks. It reads only the mount table.
+pub fn find_resolved(real: &Path) -> Result<Option<Mounted>> {
     const TABLE: &str = "/proc/self/mountinfo";
-    // Without a final slash, resolving the path does not look into the directory.
-    let Ok(real) = path.components().collect::<PathBuf>().canonicalize() else { return Ok(None) };
     let mut spelled = Vec::new();
     for &byte in real.as_os_str().as_bytes() {
         match byte {
@@ -38,7 +53,7 @@ pub fn find(path: &Path) -> Result<Option<Mounted>> {
             && place == spelled
         {
             let is_ours = kind.strip_prefix(b"fuse.") == Some(SUBTYPE.as_bytes());
-            return Ok(is_ours.then(|| Mounted { real, device: device.to_vec() }));
+            return Ok(is_ours.then(|| Mounted { real: real.to_owned(), device: device.to_vec() }));
         }
     }
     Ok(None)
@@ -52,7 +67,11 @@ impl Mounted {
 
     /// Detaches it, busy or not, unless that has been done and another may have taken its place.
     pub fn detach(&self) -> Result<()> {
-        if find(&self.real)?.as_ref() == Some(self) { detach(&self.real, true) } else { Ok(()) }
+        if find_resolved(&self.real)?.as_ref() == Some(self) {
+            detach(&self.real, true)
+        } else {
+            Ok(())
+        }
     }
 }
 

@@ -90,3 +90,33 @@ fn the_readmes_first_commands_mount_a_jar_and_test() {
     );
     assert_eq!(scratch.sh(&script), "name=demo\n");
 }
+
+#[test]
+fn a_build_for_an_old_glibc_mounts_reads_and_unmounts() {
+    let scratch = Scratch::new();
+    let prefixes = ["GLIBC_2_17", "GLIBC_2_28"]
+        .map(|variable| std::env::var(variable).expect("run scripts/test --large"));
+    let sysroot = |prefix: &str| format!("{prefix}/x86_64-conda-linux-gnu/sysroot");
+    let (oldest, libgcc) = (sysroot(&prefixes[0]), format!("{}/lib", prefixes[0]));
+    // Only the last step differs from the other builds, so their dependencies serve this one too.
+    scratch.sh(&format!(
+        "{QUICK_BUILD}; cargo rustc --locked --release --bin jarfs --manifest-path $PROJECT/Cargo.toml -- \
+        --emit link=$PWD/old -L '{libgcc}' -L '{oldest}/usr/lib64' -C link-arg=-B'{oldest}/usr/lib64' -C link-arg=--sysroot='{oldest}'"
+    ));
+    for prefix in &prefixes {
+        let libraries = format!("{}/lib64", sysroot(prefix));
+        let script = format!(
+            r#"old=('{libraries}/ld-linux-x86-64.so.2' --library-path '{libraries}:{libgcc}' ./old)
+            jarfs() {{ timeout 30 "${{old[@]}}" "$@"; }}
+            serve() {{ "${{old[@]}}" mount -f demo.jar mnt &> log & until grep -qF "$PWD/mnt " /proc/mounts; do sleep 0.01; done; }}
+            end() {{ timeout 30 cat mnt/demo/settings.properties; kill -$1 $!; wait $! || true; }}
+            # Until the kernel has forgotten the attributes, even a dead mount answers `lstat`.
+            die() {{ end KILL; while [ -e mnt ]; do sleep 0.1; done; }}
+            ln -sfn mnt link; serve; end TERM
+            serve; die; jarfs unmount link/
+            serve; die; {MOUNTS_A_JAR}"#
+        );
+        assert_eq!(scratch.sh(&script), "name=demo\n".repeat(4));
+        assert_eq!(scratch.mounts(), [""; 0]);
+    }
+}
