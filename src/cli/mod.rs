@@ -6,6 +6,8 @@ mod cat;
 #[cfg(feature = "fuse")]
 mod daemon;
 mod export;
+#[cfg(feature = "fuse")]
+mod fusermount;
 mod messages;
 #[cfg(feature = "fuse")]
 mod mount;

@@ -5,11 +5,11 @@ use std::io;
 
 use nix::sys::signal::{SigSet, Signal};
 
-use super::Outcome;
 use super::arguments::Mount;
 use super::daemon::{self, Forked};
 use super::mountpoint::{self, Mounted};
 use super::new_directory::NewDirectory;
+use super::{Outcome, fusermount};
 use crate::error::{Context, Error, Result};
 use crate::fuse::{MountOptions, Server, ShutdownHandle};
 use crate::source::host::HostOptions;
@@ -17,6 +17,7 @@ use crate::source::host::HostOptions;
 const DEVICE: &str = "/dev/fuse";
 
 pub fn run(arguments: &Mount) -> Result<Outcome> {
+    fusermount::pin()?;
     let child = match (!arguments.foreground).then(daemon::fork).transpose()? {
         Some(Forked::Parent(outcome)) => return Ok(outcome),
         Some(Forked::Child(child)) => Some(child),
@@ -82,9 +83,7 @@ fn check_device() -> Result<()> {
 fn with_remedy(error: Error) -> Error {
     let message = error.to_string();
     let remedy = if matches!(error, Error::NotFound(_)) && message.contains("helper") {
-        return Error::Refused(
-            "cannot mount: fusermount3 is missing; install the package fuse3".into(),
-        );
+        return fusermount::missing().with_context("cannot mount");
     } else if message.contains("allow_other") {
         "have root add `user_allow_other` to /etc/fuse.conf"
     } else {

@@ -4,13 +4,13 @@ use std::fs;
 use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use nix::errno::Errno;
 use nix::fcntl::{OFlag, open};
 use nix::mount::{MntFlags, umount2};
 use nix::sys::stat::Mode;
 
+use super::fusermount;
 use crate::error::{Context, Error, Result};
 use crate::fuse::SUBTYPE;
 
@@ -111,13 +111,7 @@ fn detach(real: &Path, is_lazy: bool) -> Result<()> {
         Err(Errno::EBUSY) => return Err(busy()),
         result => return Ok(result?),
     }
-    let helper = Command::new("fusermount3")
-        .arg(if is_lazy { "-uz" } else { "-u" })
-        .arg("--")
-        .arg(real)
-        .env("LC_ALL", "C")
-        .output();
-    let helper = helper.context("fusermount3, of the package fuse3")?;
+    let helper = fusermount::unmount(real, is_lazy)?;
     match String::from_utf8_lossy(&helper.stderr).trim_end() {
         _ if helper.status.success() => Ok(()),
         message if message.ends_with("busy") => Err(busy()),

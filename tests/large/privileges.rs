@@ -60,6 +60,19 @@ fn an_ordinary_user_mounts_and_only_that_user_reads() {
 }
 
 #[test]
+fn an_ordinary_user_unmounts_with_whichever_helper_mounted() {
+    let scratch = Scratch::new();
+    let body = r#"mknod -m 666 /dev/fuse c 10 229; mkdir helpers; mount -t tmpfs none helpers
+        installed=$(realpath "$(command -v fusermount3)"); cp -p "$installed" helpers/fusermount; mount --bind /dev/null "$installed"
+        as 65534 ./jarfs mount demo.jar mnt 2>&1 | grep -c 'install the package fuse3' || true
+        for setting in "PATH=$PWD/helpers:$PATH" FUSERMOUNT_PATH=helpers/fusermount; do
+            as 65534 env "$setting" bash -ec './jarfs mount demo.jar mnt; cat mnt/demo/settings.properties; ./jarfs unmount mnt
+                ./jarfs mount -f demo.jar mnt & until [ -d mnt/demo ]; do sleep 0.01; done; kill $!; wait $!; ls mnt'
+        done"#;
+    assert_eq!(scratch.sh(&script(&scratch, body)), "1\nname=demo\nname=demo\n");
+}
+
+#[test]
 fn a_background_server_logs_to_syslog() {
     let scratch = Scratch::new();
     scratch.write("a.jar", zip(&[Entry { crc32: 1, ..stored("bad", "text") }]));
