@@ -45,6 +45,12 @@ impl Error {
         Self::Invalid(cause.into())
     }
 
+    pub fn no_threads(cause: impl Display) -> Self {
+        Self::Refused(format!(
+            "cannot start threads: {cause}; raise the cap on memory or threads (`ulimit -a` shows both)"
+        ))
+    }
+
     /// Puts the name of what failed, usually a path, before the message.
     pub fn with_context(self, subject: impl Display) -> Self {
         Self::Context { subject: subject.to_string(), cause: Box::new(self) }

@@ -1,4 +1,14 @@
-//! Steers glibc's allocator. Others need no help, or take none.
+//! Knows how much memory the process may have, and steers glibc's allocator. Others need no help, or
+//! take none.
+
+use nix::sys::resource::{Resource, getrlimit};
+
+/// The lower of `ulimit -v` and `ulimit -d`. Both count memory that is reserved and never used.
+pub fn cap() -> Option<usize> {
+    let limits = [Resource::RLIMIT_AS, Resource::RLIMIT_DATA].map(getrlimit);
+    let lowest = limits.into_iter().flatten().map(|(soft, _)| soft).min()?;
+    usize::try_from(lowest).ok().filter(|_| lowest != libc::RLIM_INFINITY)
+}
 
 /// By default glibc hands memory back so eagerly that most classes would be listed into fresh
 /// pages. Must come before the first thread starts.
@@ -9,6 +19,12 @@ pub fn keep_warm() {
     {
         // SAFETY: this only sets a number.
         unsafe { libc::mallopt(parameter, mebibytes << 20) };
+    }
+    // Each thread's heap reserves 64 MiB, and together they would take all that a cap allows.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if let Some(cap) = cap() {
+        // SAFETY: this only sets a number.
+        unsafe { libc::mallopt(libc::M_ARENA_MAX, (cap / (512 << 20)).clamp(1, 1024) as i32) };
     }
 }
 

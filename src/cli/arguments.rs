@@ -181,7 +181,7 @@ impl TreeOptions {
             changes: false,
             merge: self.merge,
             release: self.release,
-            cache_size: self.cache_size,
+            cache_size: self.cache_size.min(crate::memory::cap().map_or(usize::MAX, |cap| cap / 8)),
         }
     }
 }

@@ -18,11 +18,10 @@ mod new_directory;
 mod output;
 mod staging;
 
-use std::io;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use crate::error::{Context, Error, Result};
+use crate::error::{Error, Result};
 use crate::source::host::HostOptions;
 use crate::tree::{Inputs, Tree};
 use arguments::Command;
@@ -83,10 +82,14 @@ fn open_tree(operands: &arguments::Operands, host: HostOptions) -> Result<Arc<dy
 
 /// Must come after any `fork`.
 fn start_workers() -> Result<()> {
-    // Walks recurse through directories and the archives in them. Unused stack costs nothing.
+    // Walks recurse through directories and the archives in them. Unused stack costs nothing, except
+    // under a cap, of which the stacks may take a quarter.
     const STACK_SIZE: usize = 64 << 20;
+    let fitting = crate::memory::cap().map(|cap| (cap / 4 / STACK_SIZE).max(1));
+    let processors = || std::thread::available_parallelism().map_or(1, usize::from);
     let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(fitting.filter(|&count| count < processors()).unwrap_or_default())
         .stack_size(STACK_SIZE)
         .thread_name(|number| format!("worker-{number}"));
-    pool.build_global().map_err(io::Error::other).context("cannot start threads")
+    pool.build_global().map_err(Error::no_threads)
 }
