@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 
 pub enum Forked {
     /// The child has mounted, or has said why not.
-    Parent(Outcome),
+    Parent(Result<Outcome>),
     Child(Child),
 }
 
@@ -28,19 +28,20 @@ pub fn fork() -> Result<Forked> {
     let inherited = inherited();
     let (mut reader, ready) = io::pipe()?;
     // SAFETY: the process has one thread.
-    let ForkResult::Parent { child } = (unsafe { unistd::fork() })? else {
+    let ForkResult::Parent { child } = (unsafe { unistd::fork() }).map_err(Error::no_threads)?
+    else {
         return Ok(Forked::Child(Child { ready, inherited }));
     };
     drop(ready);
     if reader.read_exact(&mut [0]).is_ok() {
-        return Ok(Forked::Parent(Outcome::Whole));
+        return Ok(Forked::Parent(Ok(Outcome::Whole)));
     }
-    match waitpid(child, None)? {
-        WaitStatus::Signaled(_, signal, _) => {
-            Err(Error::Refused(format!("the server was ended by {signal}")))
-        }
-        _ => Ok(Forked::Parent(Outcome::Flawed)),
-    }
+    Ok(Forked::Parent(match waitpid(child, None)? {
+        WaitStatus::Signaled(_, signal, _) => Err(Error::Refused(format!(
+            "the server was ended by {signal}; under a cap on memory, raise the cap"
+        ))),
+        _ => Ok(Outcome::Flawed),
+    }))
 }
 
 fn inherited() -> Vec<RawFd> {

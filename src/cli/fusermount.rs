@@ -3,6 +3,7 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::{Command, Output};
@@ -29,8 +30,11 @@ pub fn pin() -> Result<()> {
     Ok(())
 }
 
+/// `fuser` does not tell a helper that is missing from one that cannot be started.
 pub fn missing() -> Error {
-    Error::Refused(format!("fusermount3 is missing; install the package fuse3, or set {VARIABLE}"))
+    Error::Refused(format!(
+        "fusermount3 cannot be run; install the package fuse3, set {VARIABLE}, or raise the cap on threads"
+    ))
 }
 
 pub fn unmount(real: &Path, is_lazy: bool) -> Result<Output> {
@@ -41,5 +45,14 @@ pub fn unmount(real: &Path, is_lazy: bool) -> Result<Output> {
     if let Some(helper) = env::var_os(VARIABLE) {
         return run(&helper).context(format_args!("{VARIABLE}={}", helper.display()));
     }
-    CANDIDATES.into_iter().find_map(|helper| run(&helper.into()).ok()).ok_or_else(missing)
+    for helper in CANDIDATES {
+        match run(&helper.into()) {
+            Ok(output) => return Ok(output),
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
+                return Err(Error::no_threads(error));
+            }
+            Err(_) => {}
+        }
+    }
+    Err(missing())
 }

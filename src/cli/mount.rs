@@ -2,27 +2,47 @@
 
 use std::fs::File;
 use std::io;
+use std::path::Path;
 
 use nix::sys::signal::{SigSet, Signal};
 
 use super::arguments::Mount;
-use super::daemon::{self, Forked};
+use super::daemon::{self, Child, Forked};
 use super::mountpoint::{self, Mounted};
 use super::new_directory::NewDirectory;
 use super::{Outcome, fusermount};
 use crate::error::{Context, Error, Result};
-use crate::fuse::{MountOptions, Server, ShutdownHandle};
+use crate::fuse::{MountOptions, Server};
 use crate::source::host::HostOptions;
 
 const DEVICE: &str = "/dev/fuse";
 
 pub fn run(arguments: &Mount) -> Result<Outcome> {
     fusermount::pin()?;
-    let child = match (!arguments.foreground).then(daemon::fork).transpose()? {
-        Some(Forked::Parent(outcome)) => return Ok(outcome),
-        Some(Forked::Child(child)) => Some(child),
-        None => None,
+    mountpoint::make_way(arguments.operands.target())?;
+    let mut directory = NewDirectory::at(arguments.operands.target())?;
+    check_device()?;
+    let result = match (!arguments.foreground).then(daemon::fork).transpose()? {
+        None => serve(arguments, &directory.real, None),
+        Some(Forked::Child(child)) => {
+            directory.keep();
+            serve(arguments, &directory.real, Some(child))
+        }
+        // A child that ran out of memory or threads may not have been able to clean up.
+        Some(Forked::Parent(result)) => {
+            if !matches!(result, Ok(Outcome::Whole)) {
+                mountpoint::clear_if_dead(&directory.real)?;
+            }
+            result
+        }
     };
+    if matches!(result, Ok(Outcome::Whole)) {
+        directory.keep();
+    }
+    result
+}
+
+fn serve(arguments: &Mount, real: &Path, child: Option<Child>) -> Result<Outcome> {
     if arguments.verbose {
         log::set_max_level(log::LevelFilter::Debug);
     }
@@ -33,27 +53,28 @@ pub fn run(arguments: &Mount) -> Result<Outcome> {
     // Until there is a mount to clean up, a signal simply ends the process.
     signals.thread_unblock()?;
 
-    mountpoint::make_way(arguments.operands.target())?;
-    let mut directory = NewDirectory::at(arguments.operands.target())?;
-    check_device()?;
-    let host = HostOptions { excluded: Some(directory.real.clone()), follows: true };
+    let host = HostOptions { excluded: Some(real.to_owned()), follows: true };
     let tree = super::open_tree(&arguments.operands, host)?;
 
     signals.thread_block()?;
-    let server = Server::mount(tree, &directory.real, &mount_options(arguments)?);
+    let server = Server::mount(tree, real, &mount_options(arguments)?);
     let server = server.map_err(with_remedy).context(arguments.operands.target().display())?;
-    directory.keep();
     std::env::set_current_dir("/")?;
-    if let Some(child) = child {
-        child.detach()?;
+    let mounted = mountpoint::find_resolved(real)?;
+    let (shutdown, ours) = (server.shutdown_handle(), mounted.clone());
+    log::debug!("serving {}", real.display());
+    let result = server.run(move || {
+        let waited = child.map_or(Ok(()), Child::detach).and_then(|()| Ok(signals.wait()?));
+        // Even a busy mount goes, since a server that was told to end must not wait for its readers.
+        let detached = ours.iter().try_for_each(Mounted::detach);
+        let result = waited.and(detached).inspect_err(|error| log::error!("{error}"));
+        shutdown.prepare();
+        std::process::exit(i32::from(result.is_err()));
+    });
+    if result.is_err() {
+        mounted.iter().try_for_each(Mounted::detach)?;
     }
-    log::debug!("serving {}", directory.real.display());
-    let (shutdown, mounted) =
-        (server.shutdown_handle(), mountpoint::find_resolved(&directory.real)?);
-    std::thread::Builder::new()
-        .name("signals".into())
-        .spawn(move || end_on(signals, &shutdown, mounted))?;
-    server.run().map(|()| Outcome::Whole)
+    result.map(|()| Outcome::Whole)
 }
 
 fn mount_options(arguments: &Mount) -> Result<MountOptions> {
@@ -82,7 +103,9 @@ fn check_device() -> Result<()> {
 
 fn with_remedy(error: Error) -> Error {
     let message = error.to_string();
-    let remedy = if matches!(error, Error::NotFound(_)) && message.contains("helper") {
+    let remedy = if matches!(error, Error::Refused(_)) {
+        return error;
+    } else if matches!(error, Error::NotFound(_)) && message.contains("helper") {
         return fusermount::missing().with_context("cannot mount");
     } else if message.contains("allow_other") {
         "have root add `user_allow_other` to /etc/fuse.conf"
@@ -90,15 +113,4 @@ fn with_remedy(error: Error) -> Error {
         "choose a directory of your own; a container needs `--cap-add SYS_ADMIN`"
     };
     Error::Refused(format!("cannot mount: {}; {remedy}", message.trim_end()))
-}
-
-/// Detaches even a busy mount, since a server that was told to end must not wait for its readers.
-fn end_on(signals: SigSet, shutdown: &ShutdownHandle, mounted: Option<Mounted>) {
-    if signals.wait().is_err() {
-        return;
-    }
-    let result =
-        mounted.iter().try_for_each(Mounted::detach).inspect_err(|error| log::error!("{error}"));
-    shutdown.prepare();
-    std::process::exit(i32::from(result.is_err()));
 }

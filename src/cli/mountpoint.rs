@@ -15,7 +15,7 @@ use crate::error::{Context, Error, Result};
 use crate::fuse::SUBTYPE;
 
 /// A jarfs mount in the mount table.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Mounted {
     real: PathBuf,
     /// Tells this mount from a later one in the same place.
@@ -73,6 +73,14 @@ impl Mounted {
             Ok(())
         }
     }
+}
+
+pub fn clear_if_dead(path: &Path) -> Result<()> {
+    find(path)?
+        .filter(Mounted::is_dead)
+        .iter()
+        .try_for_each(Mounted::detach)
+        .context(path.display())
 }
 
 /// Removes the mount of a dead server, and refuses that of a live one.

@@ -4,14 +4,16 @@ mod adapter;
 mod alarm;
 mod push;
 mod read_ahead;
+mod start_up;
 mod watcher;
 
 use std::path::Path;
 use std::sync::Arc;
+use std::thread::JoinHandle;
 
 use fuser::{Config, MountOption, Session, SessionACL};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::tree::Tree;
 use adapter::Adapter;
 use push::Pusher;
@@ -34,6 +36,7 @@ pub struct MountOptions {
 /// A mounted tree. Dropping it unmounts.
 pub struct Server {
     session: Session<Adapter>,
+    threads: usize,
     tree: Arc<dyn Tree>,
     read_ahead: Arc<ReadAhead>,
     pusher: Arc<Pusher>,
@@ -56,6 +59,7 @@ impl Server {
         // Even a small machine gets several, because some requests are slow, such as the first read
         // of a large resource.
         let threads = rayon::current_num_threads().clamp(4, 16);
+        start_up::check_memory(threads)?;
         let mut config = Config::default();
         config.n_threads = Some(threads);
         config.acl = if options.allow_other { SessionACL::All } else { SessionACL::Owner };
@@ -81,27 +85,41 @@ impl Server {
         );
         let session = Session::new(adapter, mountpoint, &config)?;
         pusher.connect(session.notifier());
-        Ok(Self { session, tree, read_ahead, pusher, watcher })
+        Ok(Self { session, threads, tree, read_ahead, pusher, watcher })
     }
 
     pub fn shutdown_handle(&self) -> ShutdownHandle {
         ShutdownHandle(Arc::clone(&self.pusher))
     }
 
-    /// Serves until the tree is unmounted.
-    pub fn run(self) -> Result<()> {
-        let Self { session, tree, read_ahead, watcher, .. } = self;
-        let notifier = session.notifier();
-        spawn("watcher", move || watcher.run(&*tree, &notifier))?;
+    /// Serves until the tree is unmounted. `once_serving` gets a thread of its own, and is called
+    /// only after every thread of the server has started.
+    pub fn run(self, once_serving: impl FnOnce() + Send + 'static) -> Result<()> {
+        let Self { session, threads, tree, read_ahead, watcher, .. } = self;
         let running = Arc::clone(&read_ahead);
-        spawn("read-ahead", move || running.run())?;
-        let result = session.run();
+        let reading_ahead = spawn("read-ahead", move || running.run())?;
+        let serve = || {
+            let notifier = session.notifier();
+            spawn("watcher", move || watcher.run(&*tree, &notifier))?;
+            spawn("control", move || {
+                start_up::wait_for(threads);
+                once_serving();
+            })?;
+            session.run().map_err(|error| match error.kind() {
+                std::io::ErrorKind::WouldBlock => Error::no_threads(error),
+                _ => error.into(),
+            })
+        };
+        let result = serve();
         read_ahead.stop();
-        Ok(result?)
+        if result.is_err() {
+            // Under a cap on threads, this makes room for the helper that unmounts.
+            let _ = reading_ahead.join();
+        }
+        result
     }
 }
 
-fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<()> {
-    std::thread::Builder::new().name(name.to_owned()).spawn(work)?;
-    Ok(())
+fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>> {
+    std::thread::Builder::new().name(name.to_owned()).spawn(work).map_err(Error::no_threads)
 }

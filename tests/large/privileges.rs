@@ -73,6 +73,22 @@ fn an_ordinary_user_unmounts_with_whichever_helper_mounted() {
 }
 
 #[test]
+fn under_a_cap_on_threads_a_mount_works_or_leaves_nothing() {
+    let scratch = Scratch::new();
+    // The cap counts every process of a user, so this one is used by no other test.
+    let body = r#"mknod -m 666 /dev/fuse c 10 229; export RAYON_NUM_THREADS=2
+        echo capped:x:54321:54321::/:/bin/sh > passwd; mount --bind passwd /etc/passwd
+        for flag in -f ''; do for cap in $(seq 14); do
+            rm -f status; { status=0; as 54321 prlimit --nproc=$cap ./jarfs mount $flag demo.jar mnt 2> log || status=$?; echo $status > status; } &
+            if [ -n "$flag" ]; then sleep 0.5; else wait $!; fi
+            if grep -sqx 1 status; then grep -q 'raise the cap' log; if [ -e mnt ] || grep -F "$PWD" /proc/mounts; then exit 1; fi; echo failed
+            else as 54321 cat mnt/demo/settings.properties; umount mnt; rmdir mnt; fi
+            wait $!; while pgrep -U 54321 > /dev/null; do sleep 0.01; done
+        done; done | uniq"#;
+    assert_eq!(scratch.sh(&script(&scratch, body)), "failed\nname=demo\n".repeat(2));
+}
+
+#[test]
 fn a_background_server_logs_to_syslog() {
     let scratch = Scratch::new();
     scratch.write("a.jar", zip(&[Entry { crc32: 1, ..stored("bad", "text") }]));

@@ -116,6 +116,26 @@ fn a_bad_mountpoint_or_source_is_refused_with_the_remedy() {
     assert_eq!((scratch.mounts().len(), scratch.path("new").exists()), (1, false));
 }
 
+#[test]
+fn under_a_cap_on_memory_a_mount_works_or_leaves_nothing() {
+    let scratch = Scratch::new();
+    for kind in ["-v", "-d"] {
+        let outcomes = Vec::from_iter((60..400).step_by(10).map(|megabytes| {
+            let ran =
+                scratch.run(&format!("ulimit {kind} {megabytes}000; jarfs mount demo.jar mnt"));
+            if ran.status == 0 {
+                scratch.sh("grep -r invoke mnt; jarfs unmount mnt; rmdir mnt");
+            } else {
+                assert_eq!((ran.status, scratch.path("mnt").exists()), (1, false), "{}", ran.err);
+                assert_has(&ran.err, "raise the cap");
+            }
+            assert_nothing_is_left(&scratch);
+            ran.status == 0
+        }));
+        assert!(outcomes.is_sorted() && outcomes.first() != outcomes.last(), "{outcomes:?}");
+    }
+}
+
 /// Panics on every read of a class's file.
 struct Faulty(Arc<dyn Tree>);
 
@@ -158,7 +178,7 @@ fn a_panic_fails_one_request_and_no_thread() {
         .unwrap();
     let options = MountOptions { name: "faulty".into(), ..MountOptions::default() };
     let server = Server::mount(Arc::new(Faulty(tree)), &scratch.path("mnt"), &options).unwrap();
-    let serving = std::thread::spawn(|| server.run());
+    let serving = std::thread::spawn(|| server.run(|| ()));
     // More panics than there are threads.
     let errors = scratch.run("grep -r x mnt/demo --include='*.method'").err;
     assert!(
