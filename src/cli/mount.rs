@@ -61,6 +61,9 @@ fn serve(arguments: &Mount, real: &Path, child: Option<Child>) -> Result<Outcome
     let server = server.map_err(with_remedy).context(arguments.operands.target().display())?;
     std::env::set_current_dir("/")?;
     let mounted = mountpoint::find_resolved(real)?;
+    if let Some(connection) = mounted.as_ref().and_then(Mounted::connection) {
+        server.allow_pushes(connection);
+    }
     let (shutdown, ours) = (server.shutdown_handle(), mounted.clone());
     log::debug!("serving {}", real.display());
     let result = server.run(move || {

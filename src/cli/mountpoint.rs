@@ -60,6 +60,11 @@ pub fn find_resolved(real: &Path) -> Result<Option<Mounted>> {
 }
 
 impl Mounted {
+    /// The kernel numbers a FUSE connection by the minor number of its device.
+    pub fn connection(&self) -> Option<u32> {
+        str::from_utf8(self.device.strip_prefix(b"0:")?).ok()?.parse().ok()
+    }
+
     /// The kernel answers nearly everything but `statfs` from its caches.
     fn is_dead(&self) -> bool {
         matches!(nix::sys::statvfs::statvfs(&self.real), Err(Errno::ENOTCONN | Errno::ECONNABORTED))

@@ -2,6 +2,8 @@
 
 mod adapter;
 mod alarm;
+mod companion;
+mod guard;
 mod push;
 mod read_ahead;
 mod start_up;
@@ -16,6 +18,7 @@ use fuser::{Config, MountOption, Session, SessionACL};
 use crate::error::{Error, Result};
 use crate::tree::Tree;
 use adapter::Adapter;
+pub use companion::companion;
 use push::Pusher;
 use read_ahead::ReadAhead;
 use watcher::Watcher;
@@ -84,8 +87,12 @@ impl Server {
             Arc::clone(&watcher),
         );
         let session = Session::new(adapter, mountpoint, &config)?;
-        pusher.connect(session.notifier());
         Ok(Self { session, threads, tree, read_ahead, pusher, watcher })
+    }
+
+    /// Speeds up readers that walk the tree. `connection` is the minor number of the mount's device.
+    pub fn allow_pushes(&self, connection: u32) {
+        self.pusher.connect(self.session.notifier(), connection);
     }
 
     pub fn shutdown_handle(&self) -> ShutdownHandle {

@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use fuser::{INodeNo, Notifier};
 use parking_lot::{Condvar, Mutex};
 
+use super::guard::Guard;
 use crate::error::catch_panic;
 use crate::tree::{NodeId, Tree};
 
@@ -27,7 +28,10 @@ const LISTINGS_KEPT: usize = 64;
 const MOST_OF_ONE_FILE: usize = 4 << 20;
 
 pub struct Pusher {
-    notifier: OnceLock<Notifier>,
+    /// The way to the kernel, and the number of the connection.
+    kernel: OnceLock<(Notifier, u32)>,
+    /// It starts with the first push, which most mounts never see. Nothing is pushed without it.
+    guard: OnceLock<Option<Guard>>,
     state: Mutex<State>,
     idle: Condvar,
 }
@@ -58,11 +62,16 @@ impl Pusher {
             pushing: 0,
             most_pushing,
         };
-        Self { notifier: OnceLock::new(), state: state.into(), idle: Condvar::new() }
+        Self {
+            kernel: OnceLock::new(),
+            guard: OnceLock::new(),
+            state: state.into(),
+            idle: Condvar::new(),
+        }
     }
 
-    pub fn connect(&self, notifier: Notifier) {
-        self.notifier.get_or_init(|| notifier);
+    pub fn connect(&self, notifier: Notifier, connection: u32) {
+        self.kernel.get_or_init(|| (notifier, connection));
     }
 
     /// A reader had to ask for a class's file. If it listed before, it is walking.
@@ -84,11 +93,18 @@ impl Pusher {
 
     /// Returns the files that the kernel now has in whole.
     pub fn push_listed(&self, tree: &dyn Tree, directory: NodeId) -> Vec<NodeId> {
-        let (Some(notifier), Some(mut files)) =
-            (self.notifier.get(), self.state.lock().start(directory))
+        let (Some((notifier, connection)), Some(mut files)) =
+            (self.kernel.get(), self.state.lock().start(directory))
         else {
             return Vec::new();
         };
+        let guard = self.guard.get_or_init(|| {
+            let guard = Guard::start(*connection);
+            guard.inspect_err(|error| log::debug!("no guard, so no files are pushed: {error}")).ok()
+        });
+        if !guard.as_ref().is_some_and(Guard::is_alive) {
+            files.clear();
+        }
         let push = |file: NodeId| {
             let bytes = tree.read(file, 0, MOST_OF_ONE_FILE)?;
             notifier.store(INodeNo(file.0), 0, &bytes)?;

@@ -6,6 +6,7 @@ mod support;
 mod editors;
 mod following;
 mod jdks;
+mod killing;
 mod libraries;
 mod packages;
 mod privileges;
