@@ -7,6 +7,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
 
+use super::system_options::SystemOption;
 use crate::transform::Strip;
 use crate::tree::Options;
 use crate::view::{self, SourcesOption, VIEWS, View};
@@ -59,6 +60,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
+#[command(args_override_self = true)]
 pub struct Mount {
     #[command(flatten)]
     pub operands: Operands,
@@ -75,9 +77,9 @@ pub struct Mount {
     #[arg(long)]
     pub noexec: bool,
     /// Options as mount(8) spells them: view=diff,flat,allow_other
-    // Only for the help: `mount_helper` has turned them into the options above.
-    #[arg(short = 'o', value_name = "OPTION,...")]
-    spelled: Option<String>,
+    // `mount_helper` has split the lists, and turned our own options into those above.
+    #[arg(short = 'o', value_name = "OPTION,...", value_parser = SystemOption::parse)]
+    pub system: Vec<SystemOption>,
 }
 
 #[derive(Args)]

@@ -17,6 +17,7 @@ mod mountpoint;
 mod new_directory;
 mod output;
 mod staging;
+mod system_options;
 
 use std::process::ExitCode;
 use std::sync::Arc;

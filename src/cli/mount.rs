@@ -10,12 +10,14 @@ use super::arguments::Mount;
 use super::daemon::{self, Child, Forked};
 use super::mountpoint::{self, Mounted};
 use super::new_directory::NewDirectory;
+use super::system_options::SystemOption;
 use super::{Outcome, fusermount};
 use crate::error::{Context, Error, Result};
-use crate::fuse::{MountOptions, Server};
+use crate::fuse::{MountOptions, Readers, Server};
 use crate::source::host::HostOptions;
 
 const DEVICE: &str = "/dev/fuse";
+const SELINUX: &str = "/sys/fs/selinux/enforce";
 
 pub fn run(arguments: &Mount) -> Result<Outcome> {
     fusermount::pin()?;
@@ -82,13 +84,39 @@ fn serve(arguments: &Mount, real: &Path, child: Option<Child>) -> Result<Outcome
 
 fn mount_options(arguments: &Mount) -> Result<MountOptions> {
     let first = arguments.operands.paths().first().map(std::path::absolute).transpose()?;
-    Ok(MountOptions {
+    let mut options = MountOptions {
         name: first.unwrap_or_default().to_string_lossy().into_owned(),
-        allow_other: arguments.allow_other,
         no_exec: arguments.noexec,
         // What is decoded ahead must still be in the cache when the reader arrives.
         read_ahead: (arguments.operands.options().cache_size as u64 / 4).min(32 << 20),
-    })
+        ..MountOptions::default()
+    };
+    if arguments.allow_other {
+        options.access.readers = Readers::Everyone;
+    }
+    arguments.system.iter().cloned().for_each(|option| apply(option, &mut options));
+    Ok(options)
+}
+
+fn apply(option: SystemOption, options: &mut MountOptions) {
+    let access = &mut options.access;
+    match option {
+        SystemOption::AllowOther => access.readers = Readers::Everyone,
+        SystemOption::AllowRoot => access.readers = Readers::OwnerAndRoot,
+        SystemOption::Exec(is_allowed) => options.no_exec = !is_allowed,
+        SystemOption::Name(name) => options.name = name,
+        SystemOption::User(user) => access.user = user,
+        SystemOption::Group(group) => access.group = group,
+        SystemOption::Mask { files, directories } => {
+            access.file_mask = files.unwrap_or(access.file_mask);
+            access.directory_mask = directories.unwrap_or(access.directory_mask);
+        }
+        // A kernel without SELinux refuses a context, so mount(8) drops it there too.
+        SystemOption::Label { kind, context } if Path::new(SELINUX).exists() => {
+            options.labels.insert(kind, context);
+        }
+        SystemOption::Label { .. } | SystemOption::Ignored => {}
+    }
 }
 
 fn check_device() -> Result<()> {

@@ -4,42 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-/// What `mount(8)` and fstab add. A mount is always `ro,nosuid,nodev`, and has no access times.
-const IGNORED: &[&str] = &[
-    "rw",
-    "ro",
-    "dev",
-    "nodev",
-    "suid",
-    "nosuid",
-    "exec",
-    "defaults",
-    "auto",
-    "noauto",
-    "user",
-    "users",
-    "nouser",
-    "owner",
-    "group",
-    "nofail",
-    "_netdev",
-    "atime",
-    "noatime",
-    "relatime",
-    "norelatime",
-    "strictatime",
-    "diratime",
-    "nodiratime",
-    "lazytime",
-    "sync",
-    "async",
-    "dirsync",
-    "silent",
-    "loud",
-    "comment",
-    "default_permissions",
-    "",
-];
+use super::system_options::SystemOption;
 
 pub fn translate(mut arguments: Vec<OsString>) -> Vec<OsString> {
     let Some(first) = arguments.get(1) else { return arguments };
@@ -63,24 +28,42 @@ pub fn translate(mut arguments: Vec<OsString>) -> Vec<OsString> {
             attached => attached.map(|list| OsStr::from_bytes(list).to_owned()),
         };
         match list {
-            Some(list) => translated
-                .extend(list.as_bytes().split(|&byte| byte == b',').filter_map(long_option)),
+            Some(list) => translated.extend(items(list.as_bytes()).into_iter().map(ordinary)),
             None if argument == "--" => translated.extend([argument].into_iter().chain(&mut rest)),
+            // Each has an opposite among the options of mount(8), and the later of the two must win.
+            None if argument == "--noexec" => translated.push("-o=noexec".into()),
+            None if argument == "--allow-other" => translated.push("-o=allow_other".into()),
             None => translated.push(argument),
         }
     }
     translated
 }
 
-/// `--cache-size=1G` for `cache_size=1G`.
-fn long_option(option: &[u8]) -> Option<OsString> {
+/// Splits at each comma that is neither between double quotes nor after a backslash.
+fn items(list: &[u8]) -> Vec<Vec<u8>> {
+    let (mut items, mut item, mut is_quoted) = (Vec::new(), Vec::new(), false);
+    let mut bytes = list.iter().copied().peekable();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => is_quoted = !is_quoted,
+            b',' if !is_quoted => items.push(std::mem::take(&mut item)),
+            b'\\' => item.push(bytes.next_if(|next| b",\\\"".contains(next)).unwrap_or(byte)),
+            _ => item.push(byte),
+        }
+    }
+    items.push(item);
+    items
+}
+
+/// `--cache-size=1G` for `cache_size=1G`, and `-o=uid=0` for `uid=0`.
+fn ordinary(option: Vec<u8>) -> OsString {
+    let text = String::from_utf8_lossy(&option);
+    if SystemOption::recognize(&text).is_some() {
+        return format!("-o={text}").into();
+    }
     let (name, value) =
         option.split_at(option.iter().position(|&byte| byte == b'=').unwrap_or(option.len()));
-    let name = String::from_utf8_lossy(name);
-    if IGNORED.contains(&&*name) || name.to_ascii_lowercase().starts_with("x-") {
-        return None;
-    }
-    let mut long = OsString::from(format!("--{}", name.replace('_', "-")));
+    let mut long = OsString::from(format!("--{}", String::from_utf8_lossy(name).replace('_', "-")));
     long.push(OsStr::from_bytes(value));
-    Some(long)
+    long
 }

@@ -11,12 +11,13 @@ use fuser::{
     ReplyOpen, ReplyStatfs, Request,
 };
 
+use super::access::Access;
 use super::push::Pusher;
 use super::read_ahead::ReadAhead;
 use super::watcher::Watcher;
 use crate::error::{Error, Result, catch_panic};
 use crate::limits;
-use crate::tree::{Kind, NodeId, Stat, Tree};
+use crate::tree::{NodeId, Stat, Tree};
 
 const SHORT_TTL: Duration = Duration::from_secs(1);
 const LONG_TTL: Duration = Duration::from_secs(365 * 24 * 3600);
@@ -31,7 +32,7 @@ pub struct Adapter {
     read_ahead: Arc<ReadAhead>,
     pusher: Arc<Pusher>,
     watcher: Arc<Watcher>,
-    owner: (u32, u32),
+    access: Access,
     capabilities: InitFlags,
 }
 
@@ -45,9 +46,9 @@ impl Adapter {
         read_ahead: Arc<ReadAhead>,
         pusher: Arc<Pusher>,
         watcher: Arc<Watcher>,
+        access: Access,
     ) -> Self {
-        let owner = (nix::unistd::getuid().as_raw(), nix::unistd::getgid().as_raw());
-        Self { tree, read_ahead, pusher, watcher, owner, capabilities: InitFlags::empty() }
+        Self { tree, read_ahead, pusher, watcher, access, capabilities: InitFlags::empty() }
     }
 
     fn node(&self, inode: INodeNo) -> NodeId {
@@ -59,8 +60,10 @@ impl Adapter {
     }
 
     fn attributes(&self, stat: &Stat) -> FileAttr {
+        let ino = self.inode(stat.id);
+        let (uid, perm) = self.access.user_and_mode(stat, ino == INodeNo::ROOT);
         FileAttr {
-            ino: self.inode(stat.id),
+            ino,
             size: stat.size,
             blocks: stat.size.div_ceil(512),
             atime: stat.modified,
@@ -68,11 +71,11 @@ impl Adapter {
             ctime: stat.modified,
             crtime: stat.modified,
             kind: if stat.is_directory() { FileType::Directory } else { FileType::RegularFile },
-            perm: if matches!(stat.kind, Kind::File | Kind::Error) { 0o444 } else { 0o555 },
+            perm,
             // For a directory, one link means that its subdirectories are not counted.
             nlink: 1,
-            uid: self.owner.0,
-            gid: self.owner.1,
+            uid,
+            gid: self.access.group,
             rdev: 0,
             blksize: BLOCK_SIZE,
             flags: 0,

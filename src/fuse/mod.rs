@@ -1,5 +1,6 @@
 //! Serves a tree through FUSE. Only this module names the types of `fuser`.
 
+mod access;
 mod adapter;
 mod alarm;
 mod companion;
@@ -9,6 +10,7 @@ mod read_ahead;
 mod start_up;
 mod watcher;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 use std::thread::JoinHandle;
@@ -17,6 +19,7 @@ use fuser::{Config, MountOption, Session, SessionACL};
 
 use crate::error::{Error, Result};
 use crate::tree::Tree;
+pub use access::{Access, Readers};
 use adapter::Adapter;
 pub use companion::companion;
 use push::Pusher;
@@ -30,8 +33,10 @@ pub const SUBTYPE: &str = "jarfs";
 pub struct MountOptions {
     /// What the mount table shows as the device.
     pub name: String,
-    pub allow_other: bool,
+    pub access: Access,
     pub no_exec: bool,
+    /// SELinux contexts, by the name of their option.
+    pub labels: BTreeMap<String, String>,
     /// The most bytes to decode ahead of a reader.
     pub read_ahead: u64,
 }
@@ -65,7 +70,11 @@ impl Server {
         start_up::check_memory(threads)?;
         let mut config = Config::default();
         config.n_threads = Some(threads);
-        config.acl = if options.allow_other { SessionACL::All } else { SessionACL::Owner };
+        config.acl = match options.access.readers {
+            Readers::Owner => SessionACL::Owner,
+            Readers::OwnerAndRoot => SessionACL::RootAndOwner,
+            Readers::Everyone => SessionACL::All,
+        };
         config.mount_options = vec![
             MountOption::FSName(options.name.clone()),
             MountOption::Subtype(SUBTYPE.to_owned()),
@@ -76,6 +85,13 @@ impl Server {
             MountOption::DefaultPermissions,
         ];
         config.mount_options.extend(options.no_exec.then_some(MountOption::NoExec));
+        for (kind, context) in &options.labels {
+            // `fuser` refuses a comma in an option, but joins the parts with one again.
+            let option = format!("{kind}=\"{context}\"");
+            config
+                .mount_options
+                .extend(option.split(',').map(|part| MountOption::CUSTOM(part.into())));
+        }
 
         let read_ahead = Arc::new(ReadAhead::new(Arc::clone(&tree), options.read_ahead));
         let pusher = Arc::new(Pusher::new(threads - 1));
@@ -85,6 +101,7 @@ impl Server {
             Arc::clone(&read_ahead),
             Arc::clone(&pusher),
             Arc::clone(&watcher),
+            options.access,
         );
         let session = Session::new(adapter, mountpoint, &config)?;
         Ok(Self { session, threads, tree, read_ahead, pusher, watcher })

@@ -89,6 +89,32 @@ fn under_a_cap_on_threads_a_mount_works_or_leaves_nothing() {
 }
 
 #[test]
+fn allow_root_admits_root_and_nobody_else_even_to_cached_files() {
+    let scratch = Scratch::new();
+    let body = "mknod -m 666 /dev/fuse c 10 229; file=mnt/demo/settings.properties
+        echo user_allow_other > fuse.conf; mount --bind fuse.conf /etc/fuse.conf
+        for options in allow_other,allow_root allow_root,uid=1 allow_root,allow_other; do
+            as 65534 ./jarfs demo.jar mnt -o $options; as 65534 cat $file > /dev/null; cat $file > /dev/null
+            as 1 cat $file 2> /dev/null || echo denied; umount mnt
+        done";
+    assert_eq!(scratch.sh(&script(&scratch, body)), "denied\ndenied\nname=demo\n");
+}
+
+#[test]
+fn a_context_is_passed_on_only_under_selinux() {
+    let scratch = Scratch::new();
+    scratch.write("helper", "#!/bin/sh\necho \"$2\" >&2\n");
+    let body = r#"mknod -m 666 /dev/fuse c 10 229; chmod +x helper; mount -t tmpfs none /sys/fs
+        options='context="u:r:t:s0:c1,c2",flat'; ./jarfs demo.jar mnt -o $options; ls mnt/demo/Main.*
+        mkdir /sys/fs/selinux; touch /sys/fs/selinux/enforce
+        as 65534 env FUSERMOUNT_PATH=./helper ./jarfs demo.jar other -o $options 2>&1 | grep -o 'context=.*"' || true"#;
+    assert_eq!(
+        scratch.sh(&script(&scratch, body)),
+        "mnt/demo/Main.listing\ncontext=\"u:r:t:s0:c1,c2\"\n"
+    );
+}
+
+#[test]
 fn a_background_server_logs_to_syslog() {
     let scratch = Scratch::new();
     scratch.write("a.jar", zip(&[Entry { crc32: 1, ..stored("bad", "text") }]));

@@ -146,6 +146,9 @@ fn a_wrong_call_exits_with_2() {
         "cat --view x demo.jar",
         "cat --cache-size big demo.jar",
         "demo.jar mnt -o nonsense",
+        "demo.jar mnt -o uid=me",
+        "demo.jar mnt -o umask=9",
+        "demo.jar mnt -o remount",
     ] {
         let ran = scratch.run(&format!("jarfs {arguments}"));
         assert!(ran.status == 2 && !ran.err.is_empty(), "{arguments}: {}", ran.err);
@@ -161,6 +164,31 @@ fn the_call_of_mount_8_is_understood() {
         scratch.sh(&format!("jarfs demo.jar mnt -o {options}; cat mnt/demo/Main.listing"));
     assert_eq!(mounted, scratch.sh("jarfs cat --strip lines,locals demo.jar demo.Main"));
     assert_has(&scratch.sh("findmnt -no OPTIONS mnt"), "ro,nosuid,nodev,noexec");
+}
+
+#[test]
+fn the_options_of_mount_8_are_honoured_or_harmless() {
+    let scratch = Scratch::new();
+    let mounted = |options: &str, query: &str| {
+        scratch.sh(&format!("jarfs mount demo.jar mnt {options}; {query}; jarfs unmount mnt"))
+    };
+    let harmless = r#"-o 'nosymfollow,iversion,nomand,nostrictatime,user=me,X-mount.mkdir,,kernel_cache,attr_timeout=2.5,max_read=4096,subtype=other,flat,flat,cache_size=1M,cache_size=2M,comment="a,b"'"#;
+    assert_eq!(mounted(harmless, "ls mnt/demo/Main.*"), "mnt/demo/Main.listing\n");
+    for (options, is_noexec) in [
+        ("-o noexec,exec", false),
+        ("-o exec,noexec,noexec", true),
+        ("--noexec -o exec", false),
+        ("-o exec --noexec", true),
+    ] {
+        let flags = mounted(options, "findmnt -no OPTIONS mnt");
+        assert_eq!(flags.contains("noexec"), is_noexec, "{options}");
+    }
+    for options in [r#"-o 'fsname=first,fsname="a,b"'"#, r"-o 'fsname=a\,b'"] {
+        assert_eq!(mounted(options, "findmnt -no SOURCE mnt"), "a,b\n");
+    }
+    let modes = "stat -c '%u %g %a' mnt mnt/demo/settings.properties";
+    assert_eq!(mounted("-o uid=1,uid=12,gid=34,umask=060", modes), "12 34 515\n12 34 404\n");
+    assert_eq!(mounted("-o uid=12,gid=34,fmask=007,dmask=070", modes), "12 34 505\n12 34 440\n");
 }
 
 #[test]
