@@ -41,6 +41,9 @@ pub enum Command {
         /// Detach a busy mount now; the server ends with its last reader
         #[arg(short, long)]
         lazy: bool,
+        /// Clear the mountpoint only if its server was killed
+        #[arg(long)]
+        dead: bool,
         /// Where the tree is mounted
         #[arg(value_hint = ValueHint::DirPath)]
         mountpoint: PathBuf,

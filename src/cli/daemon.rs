@@ -48,8 +48,9 @@ fn inherited() -> Vec<RawFd> {
     let entries = fs::read_dir("/proc/self/fd").into_iter().flatten().flatten();
     let mut open: Vec<RawFd> =
         entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
-    // SAFETY: asking for flags changes nothing. It fails for the descriptor that did the listing.
-    open.retain(|&fd| fd > 2 && unsafe { libc::fcntl(fd, libc::F_GETFD) } >= 0);
+    // A process that the server starts must not hold them either.
+    // SAFETY: this only sets a flag. It fails for the descriptor that did the listing.
+    open.retain(|&fd| fd > 2 && unsafe { libc::fcntl(fd, libc::F_SETFD, libc::FD_CLOEXEC) } >= 0);
     open
 }
 

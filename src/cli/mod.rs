@@ -1,6 +1,8 @@
 //! The command line: arguments, the commands, and their messages.
 
 mod arguments;
+#[cfg(feature = "fuse")]
+mod auto_unmount;
 mod blocking;
 mod cat;
 #[cfg(feature = "fuse")]
@@ -57,7 +59,11 @@ fn run(command: Command) -> Result<Outcome> {
         #[cfg(feature = "fuse")]
         Command::Mount(arguments) => mount::run(&arguments),
         #[cfg(feature = "fuse")]
-        Command::Unmount { lazy, mountpoint } => {
+        Command::Unmount { dead: true, mountpoint, .. } => {
+            mountpoint::clear_if_dead(&mountpoint).map(|()| Outcome::Whole)
+        }
+        #[cfg(feature = "fuse")]
+        Command::Unmount { lazy, mountpoint, .. } => {
             mountpoint::unmount(&mountpoint, lazy).map(|()| Outcome::Whole)
         }
         #[cfg(not(feature = "fuse"))]

@@ -11,7 +11,7 @@ use super::daemon::{self, Child, Forked};
 use super::mountpoint::{self, Mounted};
 use super::new_directory::NewDirectory;
 use super::system_options::SystemOption;
-use super::{Outcome, fusermount};
+use super::{Outcome, auto_unmount, fusermount};
 use crate::error::{Context, Error, Result};
 use crate::fuse::{MountOptions, Readers, Server};
 use crate::source::host::HostOptions;
@@ -58,6 +58,9 @@ fn serve(arguments: &Mount, real: &Path, child: Option<Child>) -> Result<Outcome
     let host = HostOptions { excluded: Some(real.to_owned()), follows: true };
     let tree = super::open_tree(&arguments.operands, host)?;
 
+    if arguments.system.iter().any(|option| matches!(option, SystemOption::AutoUnmount)) {
+        auto_unmount::arrange(real)?;
+    }
     signals.thread_block()?;
     let server = Server::mount(tree, real, &mount_options(arguments)?);
     let server = server.map_err(with_remedy).context(arguments.operands.target().display())?;
@@ -115,7 +118,7 @@ fn apply(option: SystemOption, options: &mut MountOptions) {
         SystemOption::Label { kind, context } if Path::new(SELINUX).exists() => {
             options.labels.insert(kind, context);
         }
-        SystemOption::Label { .. } | SystemOption::Ignored => {}
+        SystemOption::Label { .. } | SystemOption::AutoUnmount | SystemOption::Ignored => {}
     }
 }
 

@@ -57,6 +57,17 @@ fn the_mount_of_a_killed_server_is_recovered() {
 }
 
 #[test]
+fn auto_unmount_clears_a_dead_mount_and_spares_a_live_one() {
+    let scratch = Scratch::new();
+    // The pipe would keep the command from ending if the process that waits held it.
+    scratch.sh("jarfs demo.jar mnt -o auto_unmount 7>&1 | cat");
+    scratch.sh("jarfs unmount --dead mnt; cat mnt/demo/settings.properties");
+    scratch.sh(&format!("kill -9 {}", scratch.servers()[0]));
+    eventually("the end of the mount", || scratch.mounts().is_empty());
+    assert_nothing_is_left(&scratch);
+}
+
+#[test]
 fn a_busy_mount_says_so_and_can_be_detached() {
     let scratch = Scratch::new();
     let line = scratch.refusal(
