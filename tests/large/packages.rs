@@ -17,12 +17,28 @@ const OVERLAY: &str = r#"
     export PATH=${PATH#*:}; if command -v jarfs; then exit 1; fi
 "#;
 
+fn installation_commands() -> [String; 4] {
+    blocks("docs/install.md", "sh").try_into().expect("the page has changed")
+}
+
+#[test]
+fn mount_8_finds_the_binary_only_once_it_is_copied_as_the_manual_says() {
+    let scratch = Scratch::new();
+    let [_, copy, _, _] = installation_commands();
+    let body = format!(
+        r#"{OVERLAY}
+        sudo() {{ "$@"; }}; mkdir mnt; PATH=$(dirname "$JARFS"):$PATH
+        if mount -t fuse.jarfs demo.jar mnt; then exit 1; fi; {copy}
+        mount -t fuse.jarfs demo.jar mnt -o 'uid=12,nosymfollow,allow_root,auto_unmount,fsname="a,b"'
+        stat -c %u mnt/demo; findmnt -no SOURCE mnt; umount mnt"#
+    );
+    assert_eq!(scratch.sh(&in_namespace(&scratch, &body)), "12\na,b\n");
+}
+
 #[test]
 fn the_deb_brings_the_manual_and_serves_mount_8() {
     let scratch = Scratch::new();
-    let [_, install, _] = &blocks("docs/install.md", "sh")[..] else {
-        panic!("the page has changed")
-    };
+    let [_, _, install, _] = installation_commands();
     let fstab = &blocks("docs/usage.md", "fstab")[0];
     let body = format!(
         r#"{OVERLAY}
@@ -53,9 +69,7 @@ fn the_deb_brings_the_manual_and_serves_mount_8() {
 #[test]
 fn cargo_installs_from_a_git_url_and_from_the_crate() {
     let scratch = Scratch::new();
-    let [from_git, _, without_fuse] = &blocks("docs/install.md", "sh")[..] else {
-        panic!("the page has changed")
-    };
+    let [from_git, _, _, without_fuse] = installation_commands();
     let setup = format!(
         "{QUICK_BUILD}; export CARGO_INSTALL_ROOT=$PWD/root PATH=$PWD/root/bin:${{PATH#*:}}"
     );
