@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::os::fd::AsRawFd;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use nix::errno::Errno;
@@ -12,7 +11,7 @@ use nix::sys::stat::Mode;
 
 use super::fusermount;
 use crate::error::{Context, Error, Result};
-use crate::fuse::SUBTYPE;
+use crate::source::host::{MOUNT_TABLE, Mount};
 
 /// A jarfs mount in the mount table.
 #[derive(Clone, PartialEq)]
@@ -38,25 +37,11 @@ fn resolve(path: &Path) -> Result<PathBuf> {
 
 /// Like [`find`] for a path without symlinks. It reads only the mount table.
 pub fn find_resolved(real: &Path) -> Result<Option<Mounted>> {
-    const TABLE: &str = "/proc/self/mountinfo";
-    let mut spelled = Vec::new();
-    for &byte in real.as_os_str().as_bytes() {
-        match byte {
-            b' ' | b'\t' | b'\n' | b'\\' => spelled.extend(format!("\\{byte:03o}").bytes()),
-            _ => spelled.push(byte),
-        }
-    }
-    let table = fs::read(TABLE).context(TABLE)?;
-    for row in table.rsplit(|&byte| byte == b'\n') {
-        if let [_, _, device, _, place, .., kind, _, _] =
-            row.split(|&byte| byte == b' ').collect::<Vec<_>>()[..]
-            && place == spelled
-        {
-            let is_ours = kind.strip_prefix(b"fuse.") == Some(SUBTYPE.as_bytes());
-            return Ok(is_ours.then(|| Mounted { real: real.to_owned(), device: device.to_vec() }));
-        }
-    }
-    Ok(None)
+    let table = fs::read(MOUNT_TABLE).context(MOUNT_TABLE)?;
+    let topmost = Mount::parse_table(&table).rfind(|mount| mount.place == real);
+    Ok(topmost
+        .filter(Mount::is_jarfs)
+        .map(|mount| Mounted { real: mount.place, device: mount.device }))
 }
 
 impl Mounted {

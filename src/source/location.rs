@@ -58,7 +58,7 @@ impl Location {
     }
 
     /// This location, then its parent, and so on up to the top.
-    pub fn ancestors<'a>(self: &'a Arc<Self>) -> impl Iterator<Item = &'a Arc<Self>> {
+    pub fn ancestors(self: &Arc<Self>) -> impl Iterator<Item = &Arc<Self>> {
         std::iter::successors(Some(self), |location| location.parent.as_ref())
     }
 
