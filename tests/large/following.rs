@@ -65,3 +65,13 @@ fn a_directory_that_is_slow_to_scan_is_listed_in_proportion_to_its_size() {
     let script = "(ulimit -t 120; jarfs mount folder mnt); while sleep 0.2; do date > folder/busy; done & trap 'kill $!' EXIT; ls -f mnt | grep -c '^[0-9]'";
     assert_eq!(scratch.sh(script), "300000\n");
 }
+
+#[test]
+fn an_idle_mount_does_not_wake_up() {
+    let scratch = Scratch::new();
+    // Any other mount would wake it, so it gets a mount table of its own.
+    let script = "mkdir -p lib/deep; cp demo.jar lib/deep; jarfs mount -f lib mnt & until grep -rqs Hello mnt; do sleep 0.1; done
+        switches() { cat /proc/$!/task/*/status | grep ctxt_switches; }
+        for _ in $(seq 10); do before=$(switches); sleep 3; if [ \"$before\" = \"$(switches)\" ]; then echo rests; break; fi; done";
+    assert_eq!(scratch.sh(&crate::in_namespace(&scratch, script)), "rests\n");
+}

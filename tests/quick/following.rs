@@ -8,7 +8,7 @@ use nix::fcntl::{PosixFadviseAdvice, posix_fadvise};
 
 use crate::support::class_file::{ClassFile, RETURN, load, u2s};
 use crate::support::zip_file::{deflated, stored, zip};
-use crate::support::{Scratch, assert_has, contains, eventually, wait_out_the_promise};
+use crate::support::{Scratch, assert_has, contains, wait_out_the_promise};
 
 /// A class whose one method spans many pages, and names `mark` on every line.
 fn class(mark: char) -> Vec<u8> {
@@ -201,17 +201,6 @@ fn a_working_directory_goes_stale_however_its_source_is_replaced() {
     };
     std::thread::scope(|scope| {
         cases.into_iter().for_each(|case| drop(scope.spawn(move || check(case))))
-    });
-}
-
-#[test]
-fn an_idle_mount_does_not_wake_up() {
-    let scratch = Scratch::new();
-    scratch.sh("mkdir -p lib/deep; cp demo.jar lib/deep; jarfs mount lib mnt; grep -rq Hello mnt");
-    let switches = format!("cat /proc/{}/task/*/status | grep ctxt_switches", scratch.servers()[0]);
-    // Another test's mount wakes this one, so it may take several tries to see it rest.
-    eventually("a rest", || {
-        scratch.run(&format!("cmp <({switches}) <(sleep 1.5; {switches})")).status == 0
     });
 }
 
