@@ -21,7 +21,8 @@ pub fn write(text: &mut Text, indent: usize, args_size: Option<usize>, code: &Co
         let arguments = args_size.map(|size| (", args_size=", size));
         line!(text, indent, "stack=", code.max_stack, ", locals=", code.max_locals, arguments);
     }
-    let labels = Labels::new(code, text.style.diff);
+    let labels =
+        if text.style.diff { Labels::for_diff(code, text.pool) } else { Labels::new(code) };
     let mut locals = Locals::new(code);
     instructions(text, indent, code, &labels, &mut locals);
     if text.is_full() {

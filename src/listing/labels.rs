@@ -1,12 +1,14 @@
 //! Labels: a number for each instruction that something points at.
 
 use super::items::Right;
+use super::label_names::stable_names;
 use super::text::{Put, Text};
 use crate::classfile::annotation::TypeAnnotation;
 use crate::classfile::attribute::Body;
 use crate::classfile::code::Code;
 use crate::classfile::frame::{VerificationType, with_offsets};
 use crate::classfile::instruction::Operand;
+use crate::classfile::pool::Pool;
 
 const UNLABELLED: u32 = u32::MAX;
 
@@ -42,8 +44,32 @@ impl Position {
 }
 
 impl Labels {
-    /// With `jumps_only`, an annotation makes no label.
-    pub fn new(code: &Code, jumps_only: bool) -> Self {
+    /// The labels count up from 0.
+    pub fn new(code: &Code) -> Self {
+        let mut labels = Self::unmarked(code);
+        labels.mark_jumps(code);
+
+        code.attributes.iter().for_each(|attribute| labels.mark_table(&attribute.body));
+        // Without a branch, which could not be predicted.
+        labels.instructions.iter_mut().fold(0, |next, (_, label)| {
+            let is_marked = *label != UNLABELLED;
+            *label |= next;
+            next + u32::from(is_marked)
+        });
+        labels
+    }
+
+    /// The labels of the diff view: only jumps and handlers make one, and it has a stable name.
+    pub fn for_diff(code: &Code, pool: &Pool) -> Self {
+        let mut labels = Self::unmarked(code);
+        for (position, name) in stable_names(code, pool, |offset| labels.containing(offset.into()))
+        {
+            labels.instructions[position].1 = name;
+        }
+        labels
+    }
+
+    fn unmarked(code: &Code) -> Self {
         let bytecode = &code.bytecode;
         let offsets =
             bytecode.instructions.iter().map(|instruction| instruction.at).chain([bytecode.length]);
@@ -52,19 +78,7 @@ impl Labels {
         for (position, &(at, _)) in instructions.iter().enumerate() {
             starts[usize::from(at)] = position as u16;
         }
-
-        let mut labels = Self { starts, instructions };
-        labels.mark_jumps(code);
-        if !jumps_only {
-            code.attributes.iter().for_each(|attribute| labels.mark_table(&attribute.body));
-        }
-        // Without a branch, which could not be predicted.
-        labels.instructions.iter_mut().fold(0, |next, (_, label)| {
-            let is_marked = *label != UNLABELLED;
-            *label |= next;
-            next + u32::from(is_marked)
-        });
-        labels
+        Self { starts, instructions }
     }
 
     #[inline]

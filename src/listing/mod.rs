@@ -12,6 +12,7 @@ mod declaration;
 mod inner_class;
 mod instruction;
 mod items;
+mod label_names;
 mod labels;
 mod literal;
 mod locals;

@@ -364,3 +364,53 @@ fn cat_shows_a_class_that_moves_to_another_root() {
     }
     assert_eq!(outline(""), "public class p.A\npublic class p.B\npublic class z.A\n");
 }
+
+/// The lines that `diff` removes and adds between two bodies of one method.
+fn changed_lines(old: &str, new: &str) -> Vec<String> {
+    let scratch = Scratch::new();
+    for (side, body) in [("old", old), ("new", new)] {
+        scratch.compile(
+            side,
+            "",
+            &[("A.java", &format!("class A {{ static void f(int a, Object b) {{ {body} }} }}"))],
+        );
+    }
+    let diff = scratch.run("jarfs export --view diff old new out; diff out/{old,new}/A/f,int,Object.method | grep '^[<>]'").out;
+    diff.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+}
+
+#[test]
+fn a_new_branch_renames_no_other_label() {
+    let rest = "while (a > 0) { try { switch (a--) { case 1: f(1, b); break; case 2: return; default: if (a == 7) f(2, b); } } catch (Error e) { f(3, e); } }";
+    let changed = changed_lines(
+        &format!("f(0, b); {rest}"),
+        &format!("if (b == null) return; f(0, b); {rest}"),
+    );
+    let label = changed.iter().find_map(|line| line.strip_prefix("> ifnonnull ")).unwrap();
+    assert_eq!(
+        changed,
+        [
+            "< iconst_0",
+            "> aload 1",
+            &format!("> ifnonnull {label}"),
+            "> return",
+            &format!("> {label}: iconst_0")
+        ]
+    );
+}
+
+#[test]
+fn a_jump_to_an_equal_instruction_elsewhere_shows() {
+    let changed = changed_lines(
+        "if (a == 0) { f(0, b); } f(0, b); f(0, b);",
+        "if (a == 0) { f(0, b); f(0, b); } f(0, b);",
+    );
+    assert!(!changed.is_empty());
+    let loops = |jump: &str| {
+        format!(
+            "x: while (a == 1) {{ y: while (a == 1) {{ if (b == null) continue {jump}; f(0, b); }} }}"
+        )
+    };
+    let changed = changed_lines(&loops("x"), &loops("y"));
+    assert!(changed.iter().any(|line| line.starts_with("> goto ")), "{changed:?}");
+}
