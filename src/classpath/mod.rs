@@ -16,6 +16,7 @@ pub use models::{Lookup, declarations_of, decode_bounded, is_class, model_of, re
 pub use modules::Exposure;
 pub use neighbours::Neighbours;
 use roots::Root;
+pub use roots::is_application_classes;
 
 /// The roots in which the name of a class is looked up, in order.
 pub struct ClassPath {

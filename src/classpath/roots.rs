@@ -78,6 +78,12 @@ pub fn jdk_modules(top: &Arc<Location>, entries: &[NamedEntry]) -> Option<Vec<Ar
     is_jdk.then(|| modules().filter_map(|named| top.enter_lazily(named)).collect())
 }
 
+/// Whether this is the folder in which a war or a Spring Boot jar has its own classes.
+pub fn is_application_classes(location: &Location) -> bool {
+    let above = location.path.strip_suffix("/classes/").and_then(|path| path.rsplit('/').next());
+    above.is_some_and(|folder| APPLICATION_FOLDERS.contains(&folder))
+}
+
 /// Only a failure that may pass is an error. A folder that can never be read has no files.
 fn has_file(location: &Location, path: &str, observer: &Observer) -> Result<bool> {
     match location.container.find_file(path, observer) {

@@ -15,7 +15,9 @@ use crate::classpath::model_of;
 use crate::error::Result;
 use crate::limits;
 use crate::source::host::{Followed, Observer};
-use crate::source::{File, Location, Role, Source, Store, jdk_home_around, version_of};
+use crate::source::{
+    ArtifactName, File, Location, Role, Source, Store, jdk_home_around, version_of,
+};
 use catalog::Catalog;
 
 /// If this many classes have no source, the path is wrong. A few may simply lack one.
@@ -161,41 +163,8 @@ impl JavaSources {
 /// The names that Maven gives the sources of an archive with this stem, the likeliest first. The
 /// sources of `lib-1.0-linux-x86_64` are in `lib-1.0-sources.jar`.
 fn sources_names(stem: &str) -> Vec<String> {
-    let mut names = vec![format!("{stem}-sources.jar")];
-    let starts_with_digit = |part: &str| part.starts_with(|first: char| first.is_ascii_digit());
-    let mut rest = stem;
-    while let Some((start, last)) = rest.rsplit_once('-')
-        && start.split('-').skip(1).any(starts_with_digit)
-        && !starts_with_digit(last)
-        && !is_version_qualifier(last)
-    {
-        let kind = if matches!(last, "tests" | "test") { "test-sources" } else { "sources" };
-        names.push(format!("{start}-{kind}.jar"));
-        rest = start;
-    }
-    names
-}
-
-/// `lib-1.0-rc1` is another version than `lib-1.0`, with other sources.
-fn is_version_qualifier(part: &str) -> bool {
-    const QUALIFIERS: [&str; 16] = [
-        "a",
-        "alpha",
-        "b",
-        "beta",
-        "cr",
-        "dev",
-        "ea",
-        "final",
-        "ga",
-        "m",
-        "milestone",
-        "preview",
-        "rc",
-        "release",
-        "snapshot",
-        "sp",
-    ];
-    let word = part.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.');
-    QUALIFIERS.iter().any(|qualifier| qualifier.eq_ignore_ascii_case(word))
+    let ArtifactName { artifact, version, classifier } = ArtifactName::parse(stem);
+    let kind = if matches!(classifier, "tests" | "test") { "test-sources" } else { "sources" };
+    let shared = (!classifier.is_empty()).then(|| format!("{artifact}-{version}-{kind}.jar"));
+    [format!("{stem}-sources.jar")].into_iter().chain(shared).collect()
 }

@@ -2,6 +2,7 @@
 //!
 //! The modules are listed from the lowest to the highest, and each uses only those before it.
 
+mod artifact_name;
 pub mod names;
 mod version;
 
@@ -37,6 +38,7 @@ mod location;
 mod spelling;
 
 pub use archive::{nested_archive, opens_as_directory};
+pub use artifact_name::ArtifactName;
 pub use container::{Container, ContainerKind, Entry, Item};
 pub use file::File;
 pub use home::jdk_home_around;

@@ -12,9 +12,10 @@ use super::directories::{Directories, Directory};
 use super::node::{Bytes, Kind, NodeId, Stat, part_of};
 use super::rows::{Row, Shown};
 use super::{Each, Tree};
+use crate::classfile::MAGIC;
 use crate::error::{Error, Result};
 use crate::source::host::Observer;
-use crate::source::{Location, Role, Store};
+use crate::source::{Content, Location, Role, Store};
 use crate::view::{Collisions, RenderedClass, Renderer};
 
 /// This many rows are rendered at a time, in parallel. Their classes should fit even a small cache.
@@ -56,11 +57,58 @@ impl ClassTree {
     }
 
     pub(super) fn rendered(&self, directory: &Directory, row: &Row) -> Result<Arc<RenderedClass>> {
+        self.rendered_from(directory, row, None)
+    }
+
+    fn rendered_from(
+        &self,
+        directory: &Directory,
+        row: &Row,
+        content: Option<Content>,
+    ) -> Result<Arc<RenderedClass>> {
         row.entry().file().ok_or(Error::Stale)?.cached(row.slot, || {
             let other_collisions =
                 self.other_collisions.read().get(&row.slot).cloned().unwrap_or_default();
-            self.renderer.render(&row.located, &other_collisions, directory.observer_of(row))
+            self.renderer.render(
+                &row.located,
+                content,
+                &other_collisions,
+                directory.observer_of(row),
+            )
         })
+    }
+
+    /// Saves reading a class again, for a caller that has its bytes and will soon ask for its row.
+    pub(super) fn use_content(
+        &self,
+        directory: &Directory,
+        row: &Row,
+        content: Content,
+        will_enter: bool,
+    ) -> Result<()> {
+        let has_directory = self.renderer.options.has_class_directories();
+        if has_directory && content.bytes.starts_with(&MAGIC) {
+            row.shown.get_or_init(|| Shown::ClassDirectory);
+        }
+        if will_enter || !has_directory {
+            self.rendered_from(directory, row, Some(content))?;
+        }
+        Ok(())
+    }
+
+    /// Shrinks a class in the cache to the pieces at these positions. Nobody may ask for the others.
+    pub(super) fn keep_only(
+        &self,
+        row: &Row,
+        class: &RenderedClass,
+        positions: impl Iterator<Item = usize>,
+    ) -> Result<()> {
+        self.release(NodeId::of_slot(row.slot));
+        row.entry()
+            .file()
+            .ok_or(Error::Stale)?
+            .cached(row.slot, || Ok(class.with_only(positions)))
+            .map(drop)
     }
 
     /// From now on, these names get a suffix in the class of `row` too.

@@ -4,8 +4,6 @@
 
 mod changes;
 mod class_tree;
-mod class_versions;
-mod compare;
 mod directories;
 mod node;
 mod open;
@@ -19,6 +17,7 @@ use std::ops::Range;
 
 use crate::error::Result;
 use crate::source::host::Observer;
+pub use changes::{Changes, Selection};
 pub use class_tree::ClassTree;
 pub use node::{Bytes, Kind, NodeId, Stat};
 pub use open::{Inputs, Options};

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::changes::Changes;
+use super::changes::{Changes, Selection};
 use super::class_tree::ClassTree;
 use super::reloading::ReloadingTree;
 use super::{Progress, Tree};
@@ -65,8 +65,9 @@ impl Inputs {
             return Ok(Arc::new(self.class_tree()?));
         }
         let store = Arc::clone(&self.store);
-        let compare =
-            move |observer: &Observer, progress: Progress| self.changes(observer, progress);
+        let compare = move |observer: &Observer, progress: Progress| {
+            Ok(Arc::new(self.changes_seen_by(observer, &Selection::default(), progress)?) as _)
+        };
         Ok(Arc::new(ReloadingTree::new(store, Box::new(compare), progress)?))
     }
 
@@ -80,8 +81,18 @@ impl Inputs {
         )
     }
 
+    /// What differs between the two sources now.
+    pub fn changes(&self, selection: &Selection, progress: Progress) -> Result<Changes> {
+        self.changes_seen_by(&self.store.untracked(), selection, progress)
+    }
+
     /// A comparison holds for one state of the sources, all of which `observer` gets to see.
-    fn changes(&self, observer: &Observer, progress: Progress) -> Result<Arc<dyn Tree>> {
+    fn changes_seen_by(
+        &self,
+        observer: &Observer,
+        selection: &Selection,
+        progress: Progress,
+    ) -> Result<Changes> {
         let [old, new] = &self.arguments[..] else {
             return Err(Error::Refused("--changes takes two sources, OLD and NEW".into()));
         };
@@ -89,7 +100,7 @@ impl Inputs {
             |side: &[Arc<Source>]| side.iter().any(|source| source.has_modules(observer));
         let merges = self.options.merge || has_modules(old) != has_modules(new);
         let side = |sources| self.tree_of(sources, merges, observer, false);
-        Ok(Arc::new(Changes::new([side(old)?, side(new)?], progress)?))
+        Changes::new([side(old)?, side(new)?], selection, progress)
     }
 
     fn tree_of(

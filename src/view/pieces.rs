@@ -92,6 +92,28 @@ impl RenderedClass {
         Self { bytes: Arc::new(std::mem::take(buffer)), pieces, collisions }
     }
 
+    /// A copy that has only the pieces at these ascending positions, where they stay. The others
+    /// are empty and have no names.
+    pub fn with_only(&self, positions: impl Iterator<Item = usize>) -> Self {
+        let (mut bytes, mut pieces) = (Vec::new(), Vec::new());
+        for position in positions {
+            pieces.resize_with(position, || Piece {
+                name: String::new(),
+                range: 0..0,
+                kind: PieceKind::Rendered,
+            });
+            let (piece, start) = (&self.pieces[position], bytes.len());
+            bytes.extend_from_slice(self.content(piece));
+            pieces.push(Piece {
+                name: piece.name.clone(),
+                range: start..bytes.len(),
+                kind: piece.kind,
+            });
+        }
+        bytes.shrink_to_fit();
+        Self { bytes: bytes.into(), pieces, collisions: Collisions::new() }
+    }
+
     pub fn position(&self, name: &str) -> Option<usize> {
         self.pieces.binary_search_by(|piece| piece.name.as_str().cmp(name)).ok()
     }

@@ -90,10 +90,11 @@ impl Renderer {
         self.java_sources.is_some() || self.options.view.depends_on_other_classes(class_bytes)
     }
 
-    /// The files that the tree shows for a class.
+    /// The files that the tree shows for a class. A caller that has read it passes in its content.
     pub fn render(
         &self,
         class: &Located,
+        content: Option<Content>,
         other_collisions: &Collisions,
         observer: &Observer,
     ) -> Result<RenderedClass> {
@@ -104,7 +105,7 @@ impl Renderer {
         };
         // A listing is about five times as long as its class. Memory that is not touched is free.
         let mut buffer = Vec::with_capacity((8 * file_of(class)?.size()).min(1 << 20) as usize);
-        self.render_into(&mut buffer, class, shape, observer).map(RenderedClass::new)
+        self.render_into(&mut buffer, class, content, shape, observer).map(RenderedClass::new)
     }
 
     /// Appends a class as one text, for `cat`.
@@ -116,7 +117,7 @@ impl Renderer {
     ) -> Result<Appended> {
         let start = buffer.len();
         let Pieces { list: pieces, heading, .. } =
-            self.render_into(buffer, class, Shape::Whole, observer)?;
+            self.render_into(buffer, class, None, Shape::Whole, observer)?;
         let range_of =
             |kind| pieces.iter().rfind(|piece| piece.kind == kind).map(|piece| piece.range.clone());
         let error = range_of(PieceKind::Error)
@@ -132,13 +133,14 @@ impl Renderer {
         &self,
         buffer: &'b mut Vec<u8>,
         class: &Located,
+        content: Option<Content>,
         shape: Shape,
         observer: &Observer,
     ) -> Result<Pieces<'b>> {
         let (file, mut pieces) = (file_of(class)?, Pieces::new(buffer));
         let permanent =
             |error: Error| if error.is_permanent() { Ok(error.to_string()) } else { Err(error) };
-        let faults = match read_class(file) {
+        let faults = match content.map_or_else(|| read_class(file), Ok) {
             Ok(Content { bytes, crc_mismatch }) => {
                 let request = Request {
                     options: &self.options,

@@ -24,6 +24,7 @@ mod mutations;
 mod odd_classes;
 mod options;
 mod own_mount;
+mod pairing;
 mod references;
 mod regeneration;
 mod single_changes;

@@ -26,6 +26,7 @@ pub enum Method {
 }
 
 /// All the bytes of a file.
+#[derive(PartialEq)]
 pub struct Content {
     pub bytes: Vec<u8>,
     /// Says so if the bytes do not have the checksum that the archive records.

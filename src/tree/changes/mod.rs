@@ -1,20 +1,62 @@
 //! `--changes`: a tree over two trees, which shows of each only what differs.
 
+mod class_versions;
+mod compare;
+mod pairing;
+mod selection;
+mod statistics;
+
 use std::collections::HashMap;
+use std::fmt;
+use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::compare::{Differences, compare};
 use super::node::{Bytes, Kind, NodeId, Stat};
 use super::{ClassTree, Each, Progress, Tree};
 use crate::error::{Context, Result};
 use crate::escape::one_line;
+use compare::{Differences, compare};
+pub use selection::Selection;
+use statistics::Unit;
+
+/// Something of the old side, and then of the new.
+type Both<T> = [T; 2];
+type Entries = Vec<(String, Stat)>;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Mark {
+    Added,
+    Deleted,
+    Modified,
+}
+
+impl Mark {
+    /// The mark of something that differs, by the sides that have it.
+    fn of(is_present: Both<bool>) -> Self {
+        match is_present {
+            [false, _] => Self::Added,
+            [_, false] => Self::Deleted,
+            _ => Self::Modified,
+        }
+    }
+}
+
+impl fmt::Display for Mark {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(["A", "D", "M"][*self as usize])
+    }
+}
 
 pub struct Changes {
     root: Stat,
     summary: (Stat, String),
-    sides: [ClassTree; 2],
+    sides: Both<ClassTree>,
     /// What is left of each directory. A class that only one side has is not here: all of it shows.
     listings: HashMap<NodeId, Listing>,
+    /// Sorted by path.
+    units: Vec<Arc<Unit>>,
+    /// A message for each thing that could not be compared.
+    pub faults: Vec<String>,
 }
 
 /// The entries in the order of listing, and their indices in the order of their names.
@@ -33,11 +75,12 @@ impl Listing {
 }
 
 impl Changes {
-    pub fn new(sides: [ClassTree; 2], progress: Progress) -> Result<Self> {
+    pub fn new(sides: Both<ClassTree>, selection: &Selection, progress: Progress) -> Result<Self> {
         let now = SystemTime::now();
-        let Differences { listings, lines } =
-            compare(&sides, progress).context("comparing the sources")?;
+        let Differences { listings, lines, mut units, faults } =
+            compare(&sides, selection, progress).context("comparing the sources")?;
 
+        units.sort_by(|a, b| a.path.cmp(&b.path));
         let text = summary(lines);
         let root = Stat::new(NodeId::fresh(), Kind::Directory, 0, now);
         let summary = Stat::new(NodeId::fresh(), Kind::File, text.len() as u64, now);
@@ -53,7 +96,17 @@ impl Changes {
             .chain([top])
             .map(|(id, entries)| (id, Listing::new(entries)))
             .collect();
-        Ok(Self { root, summary: (summary, text), sides, listings })
+        Ok(Self { root, summary: (summary, text), sides, listings, units, faults })
+    }
+
+    pub fn summary(&self) -> &str {
+        &self.summary.1
+    }
+
+    /// A line for each archive or module that differs. `names` are those of the two sources.
+    pub fn statistics(&self, names: &Both<String>) -> Result<String> {
+        let observer = self.sides[0].store.untracked();
+        self.units.iter().filter_map(|unit| unit.line(names, &observer).transpose()).collect()
     }
 
     fn side(&self, node: NodeId) -> &ClassTree {
@@ -61,12 +114,12 @@ impl Changes {
     }
 }
 
-fn summary(mut lines: Vec<(String, char)>) -> String {
+fn summary(mut lines: Vec<(String, Mark)>) -> String {
     lines.sort_unstable();
     // A resource on one side can have the name of a class's file on the other.
     lines.dedup_by(|later, kept| {
         let is_same = later.0 == kept.0;
-        kept.1 = if is_same { 'M' } else { kept.1 };
+        kept.1 = if is_same { Mark::Modified } else { kept.1 };
         is_same
     });
     lines.iter().map(|(path, mark)| format!("{mark} {}\n", one_line(path))).collect()

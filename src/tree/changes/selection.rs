@@ -1,0 +1,104 @@
+//! Narrows a comparison to the PATHs of `jarfs diff`.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// With no patterns, everything is selected.
+#[derive(Default)]
+pub struct Selection(Vec<Pattern>);
+
+/// A path in the tree or below any root, or the dotted name of a package, class or method.
+struct Pattern {
+    given: String,
+    path: String,
+    /// With dots for slashes and for the `$` of a nested class.
+    dotted: String,
+    has_matched: AtomicBool,
+}
+
+/// How much of an entry is selected.
+pub enum Selected<'a> {
+    Whole,
+    /// These methods or files of a class. With none, the entry is not selected at all.
+    Members(Vec<Member<'a>>),
+}
+
+pub struct Member<'a> {
+    name: &'a str,
+    pattern: &'a Pattern,
+}
+
+fn dotted(path: &str) -> String {
+    path.replace(['/', '$', '#'], ".")
+}
+
+/// What follows `start` and a separator in `text`, which is nothing if they are equal.
+fn after<'a>(text: &'a str, start: &str, separator: char) -> Option<&'a str> {
+    text.strip_prefix(start)
+        .and_then(|rest| if rest.is_empty() { Some(rest) } else { rest.strip_prefix(separator) })
+}
+
+impl Selection {
+    pub fn new(paths: &[String]) -> Self {
+        let pattern = |given: &String| {
+            let steps: Vec<_> =
+                given.split('/').filter(|step| !matches!(*step, "" | ".")).collect();
+            let path = steps.join("/");
+            Pattern { given: given.clone(), dotted: dotted(&path), path, has_matched: false.into() }
+        };
+        Self(paths.iter().map(pattern).collect())
+    }
+
+    /// `path` is that of a file or class in the tree, and its root takes the first `root` bytes.
+    pub fn of(&self, path: &str, root: usize, is_class: bool) -> Selected<'_> {
+        if self.0.is_empty() {
+            return Selected::Whole;
+        }
+        let (paths, name) = ([path, &path[root..]], dotted(&path[root..]));
+        let (mut is_whole, mut members) = (false, Vec::new());
+        for pattern in &self.0 {
+            let is_file_of = |path: &&str| {
+                after(&pattern.path, path, '.')
+                    .is_some_and(|extension| matches!(extension, "class" | "listing" | "api"))
+            };
+            if pattern.path.is_empty()
+                || paths.iter().any(|path| after(path, &pattern.path, '/').is_some())
+                || after(&name, &pattern.dotted, '.').is_some()
+                || is_class && paths.iter().any(is_file_of)
+            {
+                pattern.has_matched.store(true, Ordering::Relaxed);
+                is_whole = true;
+            } else if is_class {
+                let file = paths.iter().find_map(|path| after(&pattern.path, path, '/'));
+                let method = || {
+                    after(&pattern.dotted, &name, '.')
+                        .map(|rest| &pattern.path[pattern.path.len() - rest.len()..])
+                };
+                members.extend(file.or_else(method).map(|name| Member { name, pattern }));
+            }
+        }
+        if is_whole { Selected::Whole } else { Selected::Members(members) }
+    }
+
+    /// The PATHs that name nothing on either side.
+    pub fn unmatched(&self) -> impl Iterator<Item = &str> {
+        let unmatched =
+            self.0.iter().filter(|pattern| !pattern.has_matched.load(Ordering::Relaxed));
+        unmatched.map(|pattern| pattern.given.as_str())
+    }
+}
+
+impl Selected<'_> {
+    pub fn is_nothing(&self) -> bool {
+        matches!(self, Self::Members(members) if members.is_empty())
+    }
+
+    /// Whether this file of the class is selected. A method's name selects all its overloads.
+    pub fn has(&self, file_name: &str) -> bool {
+        let Self::Members(members) = self else { return true };
+        let method =
+            file_name.strip_suffix(".method").and_then(|stem| stem.split([',', '@', '~']).next());
+        let matching =
+            members.iter().filter(|member| member.name == file_name || Some(member.name) == method);
+        matching.map(|member| member.pattern.has_matched.store(true, Ordering::Relaxed)).count() > 0
+    }
+}
