@@ -51,6 +51,9 @@ pub enum Command {
     /// Print listings or files, with no mount
     #[command(after_help = "Example:\n  jarfs cat app.jar com.example.Main META-INF/MANIFEST.MF")]
     Cat(Cat),
+    /// Print what changed between two versions, with no mount
+    #[command(after_help = "Example:\n  jarfs diff --stat 'old/lib/*' 'new/lib/*'")]
+    Diff(super::diff::Diff),
     /// Write the tree into a new or empty directory
     #[command(override_usage = "jarfs export [OPTIONS] <SOURCE>... <DIR>")]
     #[command(after_help = "Example:\n  jarfs export --changes old.jar new.jar out")]
@@ -111,7 +114,7 @@ pub struct Operands {
 
 #[derive(Args)]
 pub struct TreeOptions {
-    /// What a class shows [default: full; with --changes, diff]
+    /// What a class shows [default: full; for a comparison, diff]
     #[arg(long, overrides_with = "view", value_parser = view_parser())]
     view: Option<&'static dyn View>,
     /// One .listing file per class, in place of its directory
@@ -162,6 +165,13 @@ fn size(text: &str) -> Result<usize, String> {
 }
 
 impl TreeOptions {
+    /// The options for a comparison, which has a default view of its own.
+    pub fn options_for_changes(&self) -> Options {
+        let mut options = Options { changes: true, ..self.options() };
+        options.rendering.view = self.view.unwrap_or(view::DEFAULT_FOR_CHANGES);
+        options
+    }
+
     pub fn options(&self) -> Options {
         let rendering = view::Options {
             view: self.view.unwrap_or(view::DEFAULT),
@@ -202,11 +212,7 @@ impl Operands {
     }
 
     pub fn options(&self) -> Options {
-        let mut options = Options { changes: self.changes, ..self.tree.options() };
-        if self.changes && self.tree.view.is_none() {
-            options.rendering.view = view::DEFAULT_FOR_CHANGES;
-        }
-        options
+        if self.changes { self.tree.options_for_changes() } else { self.tree.options() }
     }
 }
 

@@ -7,6 +7,7 @@ mod blocking;
 mod cat;
 #[cfg(feature = "fuse")]
 mod daemon;
+mod diff;
 mod export;
 #[cfg(feature = "fuse")]
 mod fusermount;
@@ -36,6 +37,8 @@ enum Outcome {
     Whole,
     /// Something was reported on standard error.
     Flawed,
+    /// A command whose status 1 is an answer, as that of grep is, could not give a whole one.
+    Trouble,
 }
 
 pub fn main() -> ExitCode {
@@ -45,6 +48,7 @@ pub fn main() -> ExitCode {
     match run(command) {
         Ok(Outcome::Whole) => ExitCode::SUCCESS,
         Ok(Outcome::Flawed) => ExitCode::FAILURE,
+        Ok(Outcome::Trouble) => ExitCode::from(2),
         // Whoever reads our output has seen enough.
         Err(error) if matches!(error.cause(), Error::BrokenPipe) => ExitCode::SUCCESS,
         Err(error) => {
@@ -70,6 +74,7 @@ fn run(command: Command) -> Result<Outcome> {
         Command::Mount(_) | Command::Unmount { .. } => Err(Error::Refused(
             "this jarfs was built without FUSE; use `jarfs cat` or `jarfs export`".into(),
         )),
+        Command::Diff(arguments) => Ok(diff::run(&arguments)),
         Command::Cat(arguments) => cat::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
         Command::Completions { shell } => {

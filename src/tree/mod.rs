@@ -17,7 +17,7 @@ use std::ops::Range;
 
 use crate::error::Result;
 use crate::source::host::Observer;
-pub use changes::{Changes, Selection};
+pub use changes::{Appearance, Changes, Selection};
 pub use class_tree::ClassTree;
 pub use node::{Bytes, Kind, NodeId, Stat};
 pub use open::{Inputs, Options};

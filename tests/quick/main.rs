@@ -8,6 +8,7 @@ mod archives;
 mod changes;
 mod class_path;
 mod command_line;
+mod diff_command;
 mod diff_view;
 mod following;
 mod following_model;

@@ -3,8 +3,10 @@
 mod class_versions;
 mod compare;
 mod pairing;
+mod patch;
 mod selection;
 mod statistics;
+mod unified;
 
 use std::collections::HashMap;
 use std::fmt;
@@ -18,6 +20,7 @@ use crate::escape::one_line;
 use compare::{Differences, compare};
 pub use selection::Selection;
 use statistics::Unit;
+pub use unified::Appearance;
 
 /// Something of the old side, and then of the new.
 type Both<T> = [T; 2];

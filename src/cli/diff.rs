@@ -1,0 +1,93 @@
+//! `jarfs diff`: what changed between two sources, with no mount.
+
+use std::collections::BTreeSet;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use clap::{Args, ValueHint};
+
+use super::arguments::TreeOptions;
+use super::output::Output;
+use super::{Outcome, messages};
+use crate::error::{Error, Result};
+use crate::source::host::HostOptions;
+use crate::source::names;
+use crate::tree::{Appearance, Inputs, Selection};
+
+#[derive(Args)]
+pub struct Diff {
+    #[command(flatten)]
+    tree: TreeOptions,
+    /// Print only a line for each file that differs
+    #[arg(long, group = "form")]
+    summary: bool,
+    /// Print only a line for each archive or module that differs
+    #[arg(long, group = "form")]
+    stat: bool,
+    /// A jar, JDK home or directory, a class path such as 'app.jar:lib/*', or @FILE
+    old: PathBuf,
+    /// The same, in its new version
+    new: PathBuf,
+    /// Compare only this path in the tree, or this dotted package, class or method
+    #[arg(value_name = "PATH", value_hint = ValueHint::Other)]
+    paths: Vec<String>,
+}
+
+/// The status is that of `diff`: 1 if anything differs, and 2 after trouble.
+pub fn run(arguments: &Diff) -> Outcome {
+    match print_differences(arguments) {
+        Ok(outcome) => outcome,
+        // There was a difference to print, and the reader has seen enough of it.
+        Err(error) if matches!(error.cause(), Error::BrokenPipe) => Outcome::Flawed,
+        Err(error) => {
+            log::error!("{error}");
+            Outcome::Trouble
+        }
+    }
+}
+
+fn print_differences(arguments: &Diff) -> Result<Outcome> {
+    super::start_workers()?;
+    let sides = [arguments.old.clone(), arguments.new.clone()];
+    let inputs =
+        Inputs::open(&sides, arguments.tree.options_for_changes(), HostOptions::default())?;
+    let (selection, progress) = (Selection::new(&arguments.paths), messages::comparing(true));
+    let changes = inputs.changes(&selection, &|| progress.inc(1))?;
+    drop(progress);
+
+    let (mut output, mut faults) = (Output::new()?, BTreeSet::from_iter(changes.faults.clone()));
+    if arguments.summary {
+        output.write(changes.summary().as_bytes())?;
+    } else if arguments.stat {
+        output.write(changes.statistics(&sides.map(stem_of))?.as_bytes())?;
+    } else {
+        let is_terminal = io::stdout().is_terminal();
+        let has_colour =
+            is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        faults.extend(
+            changes
+                .write_patch(Appearance { is_terminal, has_colour }, |text| output.write(text))?,
+        );
+    }
+    faults.extend(
+        selection
+            .unmatched()
+            .map(|path| format!("{path}: no such class, package or file on either side")),
+    );
+    faults.iter().for_each(|fault| log::error!("{fault}"));
+    let is_same = changes.summary().is_empty();
+    // The process is about to end, which frees two large trees faster than dropping them would.
+    std::mem::forget((changes, inputs));
+    Ok(match (faults.is_empty(), is_same) {
+        (false, _) => Outcome::Trouble,
+        (true, true) => Outcome::Whole,
+        (true, false) => Outcome::Flawed,
+    })
+}
+
+/// The name of a jar without its extension, in which `--stat` looks for a version.
+fn stem_of(source: PathBuf) -> String {
+    let name =
+        source.file_name().filter(|_| source.is_file()).unwrap_or_default().to_string_lossy();
+    names::split_extension(&name).0.to_owned()
+}
