@@ -44,7 +44,7 @@ pub use file::File;
 pub use home::jdk_home_around;
 pub use input::{Source, top_of};
 pub use location::{Located, Location};
-pub use manifest::Manifest;
+pub use manifest::{MANIFEST, Manifest};
 pub use merged::{fixed, merge_class_path};
 pub use spelling::open_class_path;
 pub use store::Store;
