@@ -1,5 +1,6 @@
 //! From the name of a class to its decoded model.
 
+mod jvm;
 mod merged;
 mod models;
 mod modules;
@@ -11,6 +12,9 @@ use std::sync::Arc;
 use crate::error::Result;
 use crate::source::host::Observer;
 use crate::source::{File, Location};
+pub use jvm::{
+    ClassCopy, Contents, Jdk, JdkChoice, JvmClassPath, Loader, Module, Origin, PathRoot,
+};
 pub use merged::MergedClassPath;
 pub use models::{Lookup, declarations_of, decode_bounded, is_class, model_of, read_class};
 pub use modules::Exposure;

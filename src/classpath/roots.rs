@@ -42,7 +42,7 @@ impl Root {
     }
 }
 
-fn inner_roots(top: &Arc<Location>, observer: &Observer) -> Result<Vec<Arc<Location>>> {
+pub fn inner_roots(top: &Arc<Location>, observer: &Observer) -> Result<Vec<Arc<Location>>> {
     let (entries, kind) = (top.entries(observer)?, top.container.kind(observer));
     if let ContainerKind::Sources(names) = &kind {
         let position = |name| entries.binary_search_by_key(&name, |source| &source.name).ok();
