@@ -26,6 +26,9 @@ pub const LAMBDA_DEPTH: usize = 64;
 /// Bounds a walk through enclosing classes or supertypes, which may form a cycle.
 pub const RELATED_CLASSES: usize = 256;
 
+/// The resolver lists all supertypes of each class. A Scala collection has about a hundred.
+pub const SUPERTYPES: usize = 1024;
+
 /// A zip can contain itself. An EAR of WARs of jars inside a distribution zip needs four.
 pub const ARCHIVE_DEPTH: usize = 8;
 

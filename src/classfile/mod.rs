@@ -17,6 +17,7 @@ pub mod frame;
 pub mod instruction;
 pub mod module;
 pub mod mutf8;
+pub mod names;
 pub mod opcode;
 pub mod pool;
 mod primitive;

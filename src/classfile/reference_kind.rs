@@ -66,6 +66,12 @@ reference_kinds! {
     9 InvokeInterface "invokeinterface" InvokeInterface;
 }
 
+impl ReferenceKind {
+    pub fn is_field_access(self) -> bool {
+        matches!(self, Self::GetField | Self::GetStatic | Self::PutField | Self::PutStatic)
+    }
+}
+
 impl Layout for ReferenceKind {
     fn read(reader: &mut Reader) -> Result<Self> {
         u8::read(reader).map(Self::new)

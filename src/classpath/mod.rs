@@ -5,6 +5,7 @@ mod merged;
 mod models;
 mod modules;
 mod neighbours;
+mod resolver;
 mod roots;
 
 use std::sync::Arc;
@@ -19,6 +20,10 @@ pub use merged::MergedClassPath;
 pub use models::{Lookup, declarations_of, decode_bounded, is_class, model_of, read_class};
 pub use modules::Exposure;
 pub use neighbours::Neighbours;
+pub use resolver::{
+    DeclaredClass, DeclaredMember, Failure, Hierarchy, OBJECT, Resolved, Resolver, Selection,
+    class_with_members_of,
+};
 use roots::Root;
 pub use roots::is_application_classes;
 

@@ -90,7 +90,7 @@ pub fn decode_bounded(bytes: &[u8]) -> classfile::Result<Class> {
 
 /// Sorting and searching take time in proportion to the text that a class refers to, which can be
 /// far more than its size.
-fn bounded(class: Class) -> classfile::Result<Class> {
+pub(super) fn bounded(class: Class) -> classfile::Result<Class> {
     if class.referenced_size() > limits::TEXT_SIZE {
         return Err(classfile::Error::text_too_long());
     }

@@ -59,6 +59,7 @@ fn the_limits_in_the_manual_are_those_in_the_code() {
         ("type nesting in a signature", SIGNATURE_DEPTH.to_string()),
         ("lambda nesting", LAMBDA_DEPTH.to_string()),
         ("hidden supertypes", RELATED_CLASSES.to_string()),
+        ("the supertypes of a class", SUPERTYPES.to_string()),
         ("archive nesting", ARCHIVE_DEPTH.to_string()),
         ("a compressed archive inside another", size(NESTED_ARCHIVE_SIZE as usize)),
         ("an archive's directory", size(DIRECTORY_SIZE as usize)),
