@@ -5,6 +5,7 @@ mod arguments;
 mod auto_unmount;
 mod blocking;
 mod cat;
+pub mod class_path_options;
 #[cfg(feature = "fuse")]
 mod daemon;
 mod diff;
