@@ -18,6 +18,7 @@ mod literal;
 mod locals;
 mod module;
 mod notes;
+pub mod piece_names;
 mod pool;
 mod raw;
 mod source_lines;

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::piece_names::{self, Collisions, PlainName};
 use super::{Options, Pieces, Request, Shape};
 use crate::classfile::Class;
 use crate::error::Result;
+use crate::listing::piece_names::{self, Collisions, PlainName};
 use crate::listing::{self, Part, SourceLines, Style};
 
 pub fn extensions(options: &Options) -> &'static [&'static str] {

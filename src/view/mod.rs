@@ -6,14 +6,13 @@ mod diff;
 mod full;
 mod listing_files;
 mod options;
-mod piece_names;
 mod pieces;
 mod renderer;
 
 use crate::error::Result;
+pub use crate::listing::piece_names::Collisions;
 use crate::source::File;
 pub use options::{Options, SourcesOption, ViewOption};
-pub use piece_names::Collisions;
 pub use pieces::{Piece, PieceKind, Pieces, RenderedClass};
 pub use renderer::{Appended, Renderer, Request, Shape};
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::piece_names::Collisions;
+use super::Collisions;
 use crate::cache::Weigh;
 use crate::classfile;
 

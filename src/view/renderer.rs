@@ -3,8 +3,8 @@
 
 use std::sync::Arc;
 
+use super::Collisions;
 use super::options::Options;
-use super::piece_names::Collisions;
 use super::pieces::{PieceKind, Pieces, RenderedClass};
 use crate::classfile::Class;
 use crate::classpath::{ClassPath, Neighbours, is_class, read_class};
