@@ -30,15 +30,39 @@ fn is_plain(bytes: &[u8]) -> bool {
 }
 
 #[inline]
-fn push_escaped(text: &mut Text, bytes: &[u8]) {
-    if text.is_full() {
-        return;
-    }
+fn push_escaped(out: &mut Vec<u8>, bytes: &[u8]) {
     if is_plain(bytes) {
-        text.out.extend_from_slice(bytes);
+        out.extend_from_slice(bytes);
     } else {
-        mutf8::units(bytes).for_each(|(unit, _)| push_unit(&mut text.out, unit, '"'));
+        mutf8::units(bytes).for_each(|(unit, _)| push_unit(out, unit, '"'));
     }
+}
+
+#[inline]
+fn push_name(out: &mut Vec<u8>, name: &[u8]) {
+    push_escaped(out, name);
+    if name.is_empty() {
+        out.extend_from_slice(b"\"\"");
+    } else if out.pop_if(|last| *last == b' ').is_some() {
+        push_code_unit(out, b' '.into());
+    }
+}
+
+/// A name or descriptor as a listing spells it.
+pub fn spell_name(name: &[u8]) -> String {
+    let mut out = Vec::with_capacity(name.len());
+    push_name(&mut out, name);
+    String::from_utf8(out).expect("whatever is not a character was escaped")
+}
+
+/// An internal name as a listing spells it: `java.util.Map$Entry`.
+pub fn spell_class(name: &[u8]) -> String {
+    spell_name(name).replace('/', ".")
+}
+
+/// A member as a listing spells it: `java.util.Map.size:()I`.
+pub fn spell_member(class: &[u8], name: &[u8], descriptor: &[u8]) -> String {
+    format!("{}.{}:{}", spell_class(class), spell_name(name), spell_name(descriptor))
 }
 
 /// A name or descriptor in modified UTF-8. It may end a line, so it never ends in a space.
@@ -65,11 +89,8 @@ impl Name<'_> {
 impl Put for Name<'_> {
     #[inline]
     fn put(self, text: &mut Text) {
-        push_escaped(text, self.0);
-        if self.0.is_empty() {
-            text.put("\"\"");
-        } else if text.out.pop_if(|last| *last == b' ').is_some() {
-            push_code_unit(&mut text.out, b' '.into());
+        if !text.is_full() {
+            push_name(&mut text.out, self.0);
         }
     }
 }
@@ -98,7 +119,9 @@ pub(super) struct Quoted<'a>(pub &'a [u8]);
 impl Put for Quoted<'_> {
     fn put(self, text: &mut Text) {
         text.put("\"");
-        push_escaped(text, self.0);
+        if !text.is_full() {
+            push_escaped(&mut text.out, self.0);
+        }
         text.put("\"");
     }
 }

@@ -30,6 +30,7 @@ use crate::classfile::attribute::{Body, Place};
 use crate::classfile::{Class, Error, Member, flags};
 use declaration::{ClassDeclaration, FieldDeclaration, MethodDeclaration};
 use items::{Flags, hex_dump};
+pub use literal::{spell_class, spell_member, spell_name};
 pub use source_lines::SourceLines;
 use text::Text;
 
