@@ -35,11 +35,13 @@ impl ClassPathOptions {
     /// Opens the sources with their class path. Multi-release jars are read as `release` reads
     /// them, or else as the JDK does.
     pub fn open(&self, sources: &[PathBuf], release: Option<u16>) -> Result<Resolver> {
-        let new_store = |release| Store::new(HostOptions::default(), release, CACHE_SIZE);
+        let new_store = |of_jdk| {
+            Store::with_default_release(HostOptions::default(), release, of_jdk, CACHE_SIZE)
+        };
         let of_jdk = new_store(None);
         let observer = of_jdk.untracked();
         let jdk = self.jdk_choice().open(&of_jdk, &observer);
-        let store = new_store(release.or(jdk.iter().flatten().map(|jdk| jdk.release).next()));
+        let store = new_store(jdk.iter().flatten().map(|jdk| jdk.release).next());
         let open_all = |spellings: &[PathBuf]| -> Result<Vec<_>> {
             let opened = spellings.iter().map(|spelling| open_class_path(&store, spelling));
             Ok(opened.collect::<Result<Vec<_>>>()?.concat())

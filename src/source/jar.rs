@@ -89,7 +89,9 @@ pub fn index(blob: &Arc<Blob>, directory: &CentralDirectory, name: &str) -> Resu
     if let Some(release) = blob.store.release {
         if is_multi_release(blob, &index)? {
             select_release(&mut index, release);
-        } else if index.files.iter().any(|file| file.record.release != 0) {
+        } else if blob.store.is_release_given
+            && index.files.iter().any(|file| file.record.release != 0)
+        {
             log::warn!(
                 "{name}: Java ignores its {VERSIONS}: the manifest has no line that is exactly `Multi-Release: true`"
             );

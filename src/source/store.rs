@@ -11,6 +11,8 @@ pub struct Store {
     pub host: Arc<Host>,
     /// Multi-release jars are read as this version of Java loads them.
     pub release: Option<u16>,
+    /// Whether the user named that version, and so wants to hear of a jar that Java reads otherwise.
+    pub(super) is_release_given: bool,
     /// The cache that `--cache-size` bounds. It holds models, text and inflated blocks.
     pub cache: Cache,
     pub(super) indexes: Cache,
@@ -25,9 +27,20 @@ const STREAM_GRACE: Duration = Duration::from_secs(2);
 
 impl Store {
     pub fn new(host: HostOptions, release: Option<u16>, cache_size: usize) -> Arc<Self> {
+        Self::with_default_release(host, release, None, cache_size)
+    }
+
+    /// Without a `release`, multi-release jars are read as `default` loads them.
+    pub fn with_default_release(
+        host: HostOptions,
+        release: Option<u16>,
+        default: Option<u16>,
+        cache_size: usize,
+    ) -> Arc<Self> {
         Arc::new(Self {
             host: Host::new(host),
-            release,
+            release: release.or(default),
+            is_release_given: release.is_some(),
             cache: Cache::new(cache_size, 1),
             // Two always stay, for a comparison of two huge archives.
             indexes: Cache::new(limits::METADATA_CACHE_SIZE, 2),
