@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::mpsc::sync_channel;
 
+use parking_lot::Mutex;
+
 use crate::error::{Error, Result};
 
 /// With this many jobs under way for each thread, one slow job does not leave the others idle.
@@ -30,4 +32,32 @@ pub fn map_in_order<Job: Send, Output: Send>(
             consume(next.recv().map_err(|_| Error::Panicked)?)?;
         }
     })
+}
+
+/// The results of `work` for all jobs, in order. It starts threads of its own, so it may run inside
+/// a load that rayon's threads are waiting for.
+pub fn map_on_own_threads<Job, Output: Send>(
+    jobs: impl Iterator<Item = Job> + Send,
+    work: impl Fn(Job) -> Output + Sync,
+) -> Result<Vec<Output>> {
+    let most_jobs = jobs.size_hint().1.unwrap_or(usize::MAX);
+    let helpers =
+        std::thread::available_parallelism().map_or(1, usize::from).min(most_jobs.max(1)) - 1;
+    let jobs = Mutex::new(jobs.fuse().enumerate());
+    let run = || -> Vec<_> {
+        let taken = std::iter::from_fn(|| jobs.lock().next());
+        taken.map(|(position, job)| (position, work(job))).collect()
+    };
+    let mut outputs = std::thread::scope(|scope| {
+        // If a thread cannot start, the others do its share.
+        let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, run).ok();
+        let helpers: Vec<_> = (0..helpers).filter_map(spawn).collect();
+        let mut outputs = run();
+        for helper in helpers {
+            outputs.extend(helper.join().map_err(|_| Error::Panicked)?);
+        }
+        Ok::<_, Error>(outputs)
+    })?;
+    outputs.sort_unstable_by_key(|(position, _)| *position);
+    Ok(outputs.into_iter().map(|(_, output)| output).collect())
 }
