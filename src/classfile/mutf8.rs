@@ -35,6 +35,22 @@ pub fn to_string_lossy(bytes: &[u8]) -> String {
     units(bytes).map(character).collect()
 }
 
+pub fn encode(text: &str) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(text.len());
+    text.encode_utf16().for_each(|unit| push_code_unit(&mut bytes, unit));
+    bytes
+}
+
+/// Appends one UTF-16 code unit, in the form that a compiler writes.
+pub fn push_code_unit(bytes: &mut Vec<u8>, unit: u16) {
+    let next = |shift: u32| 0x80 | (unit >> shift) as u8 & 0x3f;
+    match unit {
+        1..0x80 => bytes.push(unit as u8),
+        0 | 0x80..0x800 => bytes.extend([0xc0 | (unit >> 6) as u8, next(0)]),
+        _ => bytes.extend([0xe0 | (unit >> 12) as u8, next(6), next(0)]),
+    }
+}
+
 /// The first UTF-16 code unit, and the number of its bytes.
 fn code_unit(bytes: &[u8]) -> Option<(u16, usize)> {
     let low = |byte: u8| u16::from(byte & 0x3f);

@@ -48,11 +48,16 @@ impl NamesBuilder<'_> {
             Constant::Class { name } => name.0,
             _ => index.into(),
         };
-        *self.added[usize::from(index)].get_or_insert_with(|| {
-            let (start, name) = (self.text.len() as u32, self.pool.utf8(index));
-            self.text.extend_from_slice(name);
-            Span { start, length: name.len() as u16 }
-        })
+        let span =
+            self.added[usize::from(index)].unwrap_or_else(|| self.add_text(self.pool.utf8(index)));
+        *self.added[usize::from(index)].insert(span)
+    }
+
+    /// Adds text that is no longer than a `Utf8` entry can be.
+    pub fn add_text(&mut self, text: &[u8]) -> Span {
+        let start = self.text.len() as u32;
+        self.text.extend_from_slice(text);
+        Span { start, length: text.len() as u16 }
     }
 
     pub fn finish(self) -> Names {

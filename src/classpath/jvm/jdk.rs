@@ -23,6 +23,7 @@ pub struct Jdk {
     /// The version of Java, such as 17.
     pub release: u16,
     pub home: PathBuf,
+    pub is_source: bool,
     by_package: HashMap<String, Arc<PathRoot>>,
     /// Before Java 9 the JDK owns no package, and is only searched first.
     without_module: Vec<Arc<PathRoot>>,
@@ -100,6 +101,7 @@ impl Jdk {
         let mut jdk = Self {
             release: object.major_version.saturating_sub(MAJOR_VERSION_OFFSET),
             home: root.source.path().to_owned(),
+            is_source: root.origin == Origin::Source,
             by_package: HashMap::default(),
             without_module: Vec::new(),
         };

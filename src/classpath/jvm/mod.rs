@@ -27,6 +27,8 @@ use table::Table;
 /// when a lookup first gets that far.
 pub struct JvmClassPath {
     pub jdk: Option<Jdk>,
+    /// The sources and libraries in a few words.
+    named: String,
     observer: Observer,
     table: Mutex<Table>,
 }
@@ -40,7 +42,12 @@ impl JvmClassPath {
         observer: &Observer,
     ) -> Result<Self> {
         let table = Table::new(Opener::new(store, sources, libraries, observer)?);
-        Ok(Self { jdk: None, observer: observer.clone(), table: Mutex::new(table) })
+        let mut named =
+            sources.first().map_or("nothing".into(), |first| first.path().display().to_string());
+        if let others @ 1.. = (sources.len() + libraries.len()).saturating_sub(1) {
+            named += &format!(" or the {others} more on its class path");
+        }
+        Ok(Self { jdk: None, named, observer: observer.clone(), table: Mutex::new(table) })
     }
 
     /// The JDK among the sources, if one has its own `java.lang.Object`. Finding that there is
@@ -107,6 +114,15 @@ impl JvmClassPath {
     /// The classes of one of [`Self::roots`], which are listed once.
     pub fn contents(&self, root: &Arc<PathRoot>) -> Result<Arc<Contents>> {
         self.table.lock().contents_of(root, &self.observer)
+    }
+
+    /// Where a class is looked for, as in "it is not in …".
+    pub fn description(&self) -> String {
+        match &self.jdk {
+            Some(jdk) if jdk.is_source => self.named.clone(),
+            Some(jdk) => format!("{}, nor in the JDK at {}", self.named, jdk.home.display()),
+            None => format!("{}, and no JDK is in use", self.named),
+        }
     }
 
     /// A message for each root so far that could not be opened, and so seems to be empty.

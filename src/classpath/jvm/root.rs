@@ -66,15 +66,22 @@ impl PathRoot {
         self.part_of_jdk.get()?.as_ref()
     }
 
-    /// Its path in the tree, or on the host if it is not in the tree.
+    /// Its path in the tree, or else [`Self::host_name`].
     pub fn name(&self) -> String {
-        let inside = self.location.path.trim_end_matches('/');
-        match (self.origin, inside) {
+        match (self.origin, self.location.path.trim_end_matches('/')) {
             (Origin::Source, "") => ".".to_owned(),
-            (Origin::Source, _) => inside.to_owned(),
-            (_, "") => self.source.path().display().to_string(),
-            _ => self.source.path().join(inside).display().to_string(),
+            (Origin::Source, path) => path.to_owned(),
+            _ => self.host_name(),
         }
+    }
+
+    /// The path of its source on the host, and then its place in that.
+    pub fn host_name(&self) -> String {
+        let source = self.location.ancestors().find(|place| {
+            std::ptr::addr_eq(Arc::as_ptr(&place.container), Arc::as_ptr(&self.source))
+        });
+        let inside = &self.location.path[source.map_or(0, |source| source.path.len())..];
+        self.source.path().join(inside).components().as_path().display().to_string()
     }
 
     /// The internal name that a class's place in this root stands for. The JVM looks for no class

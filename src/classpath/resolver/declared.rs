@@ -122,6 +122,11 @@ impl DeclaredClass {
         self.interfaces.iter().map(|&name| &self.names[name])
     }
 
+    /// The names of its direct supertypes.
+    pub fn supertypes(&self) -> impl Iterator<Item = &[u8]> {
+        self.superclass().into_iter().chain(self.interfaces())
+    }
+
     pub fn fields(self: &Arc<Self>) -> impl Iterator<Item = DeclaredMember> + use<'_> {
         self.members_in(0..self.field_count)
     }
@@ -230,6 +235,11 @@ impl DeclaredMember {
     /// Its position among the fields, or among the methods, of the class file.
     pub fn position(&self) -> usize {
         self.row().position.into()
+    }
+
+    /// Whether it only calls another method of its name.
+    pub fn is_bridge(&self) -> bool {
+        !self.is_field() && self.bridge_call().is_some()
     }
 
     pub(super) fn bridge_call(&self) -> Option<BridgeCall<'_>> {
