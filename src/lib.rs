@@ -13,6 +13,7 @@ pub mod escape;
 pub mod fuse;
 pub mod java_sources;
 pub mod limits;
+pub mod link;
 pub mod listing;
 pub mod memory;
 pub mod parallel;
