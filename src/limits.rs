@@ -63,6 +63,13 @@ pub const OPEN_FILES: usize = 64;
 /// Bounds each of the two caches beside `--cache-size`: archive indexes and directory rows.
 pub const METADATA_CACHE_SIZE: usize = 24 * MIB;
 
+/// `refs --depth` does not follow a call through a supertype that more classes than this make. Any
+/// iterator may be the one that `Iterator.next` calls, so that would list half of a class path.
+pub const COMMON_CALL: usize = 100;
+
+/// Bounds what `refs` keeps of the classes that it has decoded, for the next question.
+pub const USES_CACHE_SIZE: usize = 128 * MIB;
+
 /// The words with which every refusal names its limit.
 pub fn exceeded(what: &str, limit: impl std::fmt::Display) -> String {
     format!("{what} is past the limit of {limit}")

@@ -2,10 +2,14 @@
 
 mod answer;
 mod meaning;
+mod places;
+mod refs;
 mod symbol;
 mod which;
 
 pub use answer::Answer;
 pub use meaning::Meaning;
+pub use places::{Place, PlaceNames};
+pub use refs::{ClassRefs, refs};
 pub use symbol::{Position, Reading, Symbol};
 pub use which::which;

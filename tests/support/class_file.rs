@@ -28,6 +28,10 @@ pub const THIS: u16 = 2;
 
 impl ClassFile {
     pub fn new(name: &str) -> Self {
+        Self::extending(name, "java/lang/Object")
+    }
+
+    pub fn extending(name: &str, superclass: &str) -> Self {
         let (fields, methods, attributes, pool) = Default::default();
         let mut class = Self {
             version: [0, 49],
@@ -39,7 +43,7 @@ impl ClassFile {
             next_index: 1,
         };
         class.class(name);
-        class.class("java/lang/Object");
+        class.class(superclass);
         class
     }
 

@@ -1,0 +1,202 @@
+//! The uses in one class that have some keys, in a form that is small enough to keep.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::keys::{Key, NameHash};
+use super::scan::result_class;
+use crate::cache::Weigh;
+use crate::classfile::attribute::Attributes;
+use crate::classfile::instruction::Operand;
+use crate::classfile::names::{Names, Span};
+use crate::classfile::opcode::Opcode;
+use crate::classfile::pool::Constant;
+use crate::classfile::references::{Reference, Site, Usage};
+use crate::classfile::{Class, ReferenceKind};
+use crate::classpath::{
+    ClassCopy, DeclaredClass, PathRoot, Resolver, class_with_members_of, read_class,
+};
+use crate::error::{Error, Result};
+use crate::link::places::{Place, PlaceNames};
+use crate::source::Located;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum How {
+    Member(ReferenceKind),
+    /// A lambda or method reference implements the member.
+    Lambda,
+    /// The class is named, and there is no member.
+    Mention,
+}
+
+/// One thing that is used, however often.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Used<Text> {
+    pub how: How,
+    pub class: Text,
+    pub name: Text,
+    pub descriptor: Text,
+}
+
+pub struct ClassUses {
+    pub class: Arc<DeclaredClass>,
+    pub place_names: PlaceNames,
+    /// By position, where each method is declared.
+    pub methods: Box<[Place]>,
+    /// Why some uses may be left out.
+    pub fault: Option<String>,
+    names: Names,
+    /// Each with the key by which it is asked for.
+    used: Box<[(Key, Used<Span>)]>,
+    /// Each position in `used` with a place that uses it, sorted.
+    places: Box<[(u32, Place)]>,
+}
+
+impl ClassUses {
+    /// Keeps the uses that have one of the sorted `keys`, or whose owner has.
+    pub fn read(
+        resolver: &Resolver,
+        root: &Arc<PathRoot>,
+        located: &Located,
+        keys: &[Key],
+    ) -> Result<Self> {
+        let copy =
+            ClassCopy::new(root, located).ok_or_else(|| Error::invalid("it is not a file"))?;
+        let content = read_class(&copy.file)?;
+        let class = Class::decode(&content.bytes)?;
+        let (mut names, mut spans) = (Names::builder(&class.pool), HashMap::default());
+        let (mut used, mut positions, mut places) = (Vec::new(), HashMap::default(), Vec::new());
+        for_each_use(&class, |site, one| {
+            let (key, owner) = keys_of(&one);
+            if keys.binary_search(&key).is_err() && keys.binary_search(&owner).is_err() {
+                return;
+            }
+            let position = *positions.entry(one).or_insert_with_key(|one| {
+                let mut add =
+                    |text| *spans.entry(Cow::clone(text)).or_insert_with(|| names.add_text(text));
+                let (class, name, descriptor) =
+                    (add(&one.class), add(&one.name), add(&one.descriptor));
+                used.push((key, Used { how: one.how, class, name, descriptor }));
+                used.len() as u32 - 1
+            });
+            places.push((position, Place::of(&class, site)));
+        })?;
+        places.sort_unstable();
+        places.dedup();
+        let declaration = |position| Place::of(&class, Site::Method { position, offset: None });
+        let malformed =
+            class.has_malformed_part().then(|| "a part of it does not decode".to_owned());
+        Ok(Self {
+            class: resolver.declare(&copy, &class),
+            place_names: PlaceNames::new(located, &class),
+            methods: (0..class.methods.len()).map(declaration).collect(),
+            fault: content
+                .crc_mismatch
+                .or(malformed)
+                .map(|cause| format!("{}: {cause}", located.path())),
+            names: names.finish(),
+            used: used.into(),
+            places: places.into(),
+        })
+    }
+
+    /// Each thing that is used, with its position and key.
+    pub fn used(&self) -> impl Iterator<Item = (u32, Key, Used<&[u8]>)> {
+        self.used.iter().zip(0..).map(
+            |(&(key, Used { how, class, name, descriptor }), position)| {
+                let [class, name, descriptor] =
+                    [class, name, descriptor].map(|span| &self.names[span]);
+                (position, key, Used { how, class, name, descriptor })
+            },
+        )
+    }
+
+    pub fn places_of(&self, position: u32) -> impl Iterator<Item = Place> {
+        let rest = &self.places[self.places.partition_point(|(used, _)| *used < position)..];
+        rest.iter().take_while(move |(used, _)| *used == position).map(|(_, place)| *place)
+    }
+}
+
+impl Weigh for ClassUses {
+    fn weight(&self) -> usize {
+        let tables =
+            size_of_val(&*self.methods) + size_of_val(&*self.used) + size_of_val(&*self.places);
+        size_of::<Self>() + tables + self.names.heap_size() + self.place_names.heap_size()
+    }
+}
+
+/// The key of the use, and that of its owner.
+fn keys_of(used: &Used<Cow<[u8]>>) -> (Key, Key) {
+    let class = NameHash::of(&used.class);
+    match used.how {
+        How::Mention => (class.mention(), class.mention()),
+        _ => (class.member(NameHash::of(&used.name)), class.owner()),
+    }
+}
+
+fn for_each_use<'a>(
+    class: &'a Class,
+    mut each: impl FnMut(Site, Used<Cow<'a, [u8]>>),
+) -> Result<()> {
+    let member = |how, class: &'a [u8], name: &'a [u8], descriptor: &'a [u8]| Used {
+        how,
+        class: class.into(),
+        name: name.into(),
+        descriptor: descriptor.into(),
+    };
+    // An empty literal points nowhere, which makes glibc's `memcmp` many times slower.
+    let nothing = &class.name()[..0];
+    class.for_each_reference(|site, reference| match reference {
+        Reference::Member(used) => {
+            let owner = class_with_members_of(used.owner);
+            // An array overrides nothing, so its `clone` is no virtual call.
+            let kind = if owner == used.owner { used.kind } else { ReferenceKind::InvokeSpecial };
+            each(site, member(How::Member(kind), owner, used.name, used.descriptor));
+        }
+        Reference::Class { name, usage } if is_mention(class, &name, usage) => {
+            each(site, Used { class: name, ..member(How::Mention, nothing, nothing, nothing) });
+        }
+        Reference::Class { .. } => {}
+    })?;
+    for (position, method) in class.methods.iter().enumerate() {
+        let code = method.attributes.code().filter(|_| !class.bootstrap_methods().is_empty());
+        for instruction in code.iter().flat_map(|code| &code.bytecode.instructions) {
+            if let (Opcode::InvokeDynamic, Operand::Pool { index, .. }) =
+                (instruction.opcode, instruction.operand)
+                && let Some((interface, name, descriptor)) = lambda_at(class, index)
+            {
+                let site = Site::Method { position, offset: Some(instruction.at) };
+                each(site, member(How::Lambda, interface, name, descriptor));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A supertype has a line of its own kind, and every method has `this` as a local variable.
+fn is_mention(class: &Class, name: &[u8], usage: Usage) -> bool {
+    match usage {
+        Usage::Superclass | Usage::Interface => false,
+        Usage::LocalVariable => name != class.name(),
+        _ => !usage.is_bookkeeping(),
+    }
+}
+
+/// The interface, name and descriptor of the method that a call site of `LambdaMetafactory` implements.
+fn lambda_at(class: &Class, call_site: u16) -> Option<(&[u8], &[u8], &[u8])> {
+    let pool = &class.pool;
+    let Constant::InvokeDynamic { bootstrap, name_and_type } = pool.get(call_site) else {
+        return None;
+    };
+    let bootstrap = class.bootstrap_methods().get(usize::from(bootstrap))?;
+    let Constant::MethodHandle { reference, .. } = pool.get(bootstrap.method) else { return None };
+    let Constant::MethodType { descriptor } = pool.get(*bootstrap.arguments.first()?) else {
+        return None;
+    };
+    let (name, factory) = pool.name_and_type(name_and_type);
+    let is_lambda =
+        pool.name(pool.get(reference).member()?.class) == b"java/lang/invoke/LambdaMetafactory";
+    is_lambda.then_some((result_class(factory)?, name, pool.utf8(descriptor)))
+}
