@@ -58,6 +58,14 @@ pub enum Command {
     #[command(override_usage = "jarfs export [OPTIONS] <SOURCE>... <DIR>")]
     #[command(after_help = "Example:\n  jarfs export --changes old.jar new.jar out")]
     Export(Operands),
+    /// Show which jar has a class, and which copy wins
+    #[command(after_help = "Example:\n  jarfs which 'app.jar:lib/*' org.slf4j.Logger")]
+    Which(super::which::Which),
+    /// Show who calls, overrides, extends or otherwise uses a class or a member
+    #[command(
+        after_help = "Example:\n  jarfs refs --depth 3 'app.jar:lib/*' java.lang.System.exit"
+    )]
+    Refs(super::refs::Refs),
     /// Print a completion script for a shell
     Completions {
         /// The shell to complete for

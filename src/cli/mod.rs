@@ -5,7 +5,7 @@ mod arguments;
 mod auto_unmount;
 mod blocking;
 mod cat;
-pub mod class_path_options;
+mod class_path_options;
 #[cfg(feature = "fuse")]
 mod daemon;
 mod diff;
@@ -20,8 +20,11 @@ mod mount_helper;
 mod mountpoint;
 mod new_directory;
 mod output;
+mod question;
+mod refs;
 mod staging;
 mod system_options;
+mod which;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -78,6 +81,8 @@ fn run(command: Command) -> Result<Outcome> {
         Command::Diff(arguments) => Ok(diff::run(&arguments)),
         Command::Cat(arguments) => cat::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
+        Command::Which(arguments) => Ok(which::run(&arguments)),
+        Command::Refs(arguments) => Ok(refs::run(&arguments)),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut arguments::command(), "jarfs", &mut script);

@@ -60,6 +60,7 @@ fn the_limits_in_the_manual_are_those_in_the_code() {
         ("lambda nesting", LAMBDA_DEPTH.to_string()),
         ("hidden supertypes", RELATED_CLASSES.to_string()),
         ("the supertypes of a class", SUPERTYPES.to_string()),
+        ("the classes that make one", COMMON_CALL.to_string()),
         ("archive nesting", ARCHIVE_DEPTH.to_string()),
         ("a compressed archive inside another", size(NESTED_ARCHIVE_SIZE as usize)),
         ("an archive's directory", size(DIRECTORY_SIZE as usize)),
@@ -95,11 +96,11 @@ const SETUP: &str = r#"
 fn the_recipes_print_what_they_show() {
     let scratch = Scratch::new();
     scratch.sh(SETUP);
-    for page in ["docs/usage.md", "docs/diffing.md", "docs/editors.md"] {
+    for page in ["docs/usage.md", "docs/class-paths.md", "docs/diffing.md", "docs/editors.md"] {
         let recipes = blocks(page, "console");
         assert!(!recipes.is_empty() && blocks(page, "sh").is_empty());
         for recipe in recipes {
-            replay(&scratch, "export HOME=$PWD GIT_CONFIG_NOSYSTEM=1", &recipe);
+            replay(&scratch, "export JAVA_HOME=$JDK HOME=$PWD GIT_CONFIG_NOSYSTEM=1", &recipe);
             scratch.run("jarfs unmount mnt");
         }
     }

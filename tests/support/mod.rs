@@ -236,3 +236,17 @@ pub fn assert_same_files(actual: &Files, expected: &Files) {
         paths.filter(|it| actual.get(*it) != expected.get(*it)).take(10).collect();
     assert!(differing.is_empty(), "these differ: {differing:?}");
 }
+
+/// Runs `jarfs` with the tests' JDK as the installed one, and with spaces in place of its tabs.
+pub fn ask(scratch: &Scratch, arguments: &str) -> Ran {
+    let ran = scratch.run(&format!("JAVA_HOME=$JDK timeout 60 jarfs {arguments}"));
+    Ran { out: ran.out.replace('\t', " "), ..ran }
+}
+
+/// The output of [`ask`], which must find something and have nothing else to say.
+#[track_caller]
+pub fn answer(scratch: &Scratch, arguments: &str) -> String {
+    let Ran { status, out, err } = ask(scratch, arguments);
+    assert_eq!((status, err.as_str()), (0, ""), "jarfs {arguments}");
+    out
+}
