@@ -10,6 +10,7 @@ mod killing;
 mod libraries;
 mod packages;
 mod privileges;
+mod resolution;
 
 /// A script that runs `script` with mounts of its own, so that it changes nothing for anyone else.
 fn in_namespace(scratch: &support::Scratch, script: &str) -> String {
