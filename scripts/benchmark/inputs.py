@@ -60,6 +60,12 @@ def many_jars(target: Path) -> None:
         os.link(WORK / "guava.jar", target / f"guava-{number}.jar")
 
 
+# The class path of a real application: 252 jars. They come inside the source archive of PySpark.
+SPARK = (
+    "python3 -m venv pip; pip/bin/pip download --quiet --no-deps --dest pip pyspark==3.5.1;"
+    " tar -xzf pip/pyspark-3.5.1.tar.gz -C pip; mv pip/pyspark-3.5.1/deps/jars $OUT; rm -r pip"
+)
+
 # Each input with the inputs that it needs, and a command or function that writes it to $OUT.
 RECIPES: dict[str, tuple[list[str], str | Callable[[Path], None]]] = {
     "jdk17": ([], "ln -s /usr/lib/jvm/java-17-openjdk-$(dpkg --print-architecture) $OUT"),
@@ -83,6 +89,7 @@ RECIPES: dict[str, tuple[list[str], str | Callable[[Path], None]]] = {
     "wide.jar": (["jdk17"], many_methods),
     "package.jar": (["base17.jar"], many_classes),
     "large.jar": (["base17.jar"], large_resource),
+    "spark351": ([], SPARK),
     "repository": (["guava.jar"], many_jars),
 }
 

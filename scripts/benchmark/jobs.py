@@ -91,6 +91,27 @@ SCALE = [
          GREP_TREE, 1 / 12),
 ]  # fmt: skip
 
+LOG_FACTORY = "org/apache/commons/logging/LogFactory"
+READ_OBJECT = "java.io.ObjectInputStream.readObject"
+
+
+def refs(options: str) -> Run:
+    """The number of lines that `refs` of one method prints for Spark's jars."""
+    return Run(f"jarfs refs --jdk jdk17 {options} spark351 {READ_OBJECT} 2>/dev/null | wc -l")
+
+
+# grep finds only the name in a pool, so its count cannot agree with ours.
+QUESTIONS = [
+    Race("`which` of one class, Spark's jars",
+         Run(f"jarfs which --jdk jdk17 spark351 {LOG_FACTORY} | wc -l"), "a loop of `unzip -l`",
+         Run(f"for jar in spark351/*.jar; do unzip -l $jar; done | grep -c ' {LOG_FACTORY}.class'"),
+         5),
+    Race("`refs` of one method, Spark's jars", refs(""), "`unzip -p` piped to grep",
+         Run("unzip -p 'spark351/*.jar' 2>/dev/null | grep -acF readObject"), 3, must_agree=False),
+    Race("`refs --depth 5`, Spark's jars", refs("--depth 5"), "`refs`", refs(""), 1 / 2,
+         must_agree=False),
+]  # fmt: skip
+
 # Of the changed method files, those whose descriptor stayed.
 SAME_DESCRIPTOR = (
     "diff -r -U0 mnt/old mnt/new | awk '/^diff /{ is = /[.]method\"?$/; n += is }"
@@ -121,6 +142,10 @@ FIGURES = [
     *(Figure(f"cold `grep -r`, `{source}`", cold(source, f"{WALK}; {PEAK_MEMORY}", is_slow=True))
       for source in ("jdk25", "--cache-size 32M jdk25", "tenfold.jar",
                      "--cache-size 32M tenfold.jar")),
+    *(Figure(f"`refs --depth {depth}`, Spark's jars",
+             Run(f"/usr/bin/time -f %M -o peak {refs(f'--depth {depth}').command} >/dev/null;"
+                 """ awk '{ printf "%d MiB", $1 / 1024 }' peak"""))
+      for depth in (1, 5)),
     Figure("an idle mount, for 5 s",
            Run(f"""ticks() {{ awk '{{ print $14 + $15 }}' {SERVER}/stat; }};"""
                ' before=$(ticks); sleep 5; echo "$(($(ticks) - before)) ticks of CPU"',
@@ -152,5 +177,5 @@ OTHERS = [
     Figure("a 1 GiB resource, `unzip -p`", Run("unzip -p large.jar >/dev/null", is_slow=True)),
 ]  # fmt: skip
 
-RACES = {"search": SEARCH, "start": START, "scale": SCALE}
+RACES = {"search": SEARCH, "start": START, "scale": SCALE, "questions": QUESTIONS}
 SOLOS = {"figures": FIGURES, "others": OTHERS}
