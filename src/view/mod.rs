@@ -22,6 +22,13 @@ pub static VIEWS: [&dyn View; 4] = [&full::Full, &diff::Diff, &api::Api, &classe
 pub const DEFAULT: &dyn View = &full::Full;
 pub const DEFAULT_FOR_CHANGES: &dyn View = &diff::Diff;
 
+/// Whether a class can have a file with this extension in its package's directory, in any view.
+pub fn is_class_extension(extension: &str) -> bool {
+    let flat = Options { flat: true, ..Options::default() };
+    extension == ".class"
+        || VIEWS.iter().any(|view| view.class_extensions(&flat).contains(&extension))
+}
+
 pub trait View: Sync {
     /// The value of `--view`.
     fn name(&self) -> &'static str;

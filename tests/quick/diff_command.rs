@@ -163,7 +163,9 @@ fn a_terminal_gets_colour_but_no_control_character_of_a_file() {
     scratch.write("a/file", "old\n");
     scratch.write("b/file", "\x1b[2J\n");
     let shown = |environment: &str| {
-        scratch.run(&format!("{environment} script -qec 'jarfs diff a b 2>/dev/null' /dev/null")).out
+        scratch
+            .run(&format!("{environment} script -qec 'jarfs diff a b 2>/dev/null' /dev/null"))
+            .out
     };
     assert_has(&shown("NO_COLOR="), "\x1b[31m-old\x1b[0m\r\n\x1b[32m+\\u001b[2J\x1b[0m");
     assert!(!shown("NO_COLOR=1").contains('\x1b'));

@@ -2,6 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::view;
+
 /// With no patterns, everything is selected.
 #[derive(Default)]
 pub struct Selection(Vec<Pattern>);
@@ -56,10 +58,8 @@ impl Selection {
         let (paths, name) = ([path, &path[root..]], dotted(&path[root..]));
         let (mut is_whole, mut members) = (false, Vec::new());
         for pattern in &self.0 {
-            let is_file_of = |path: &&str| {
-                after(&pattern.path, path, '.')
-                    .is_some_and(|extension| matches!(extension, "class" | "listing" | "api"))
-            };
+            let is_file_of =
+                |path: &&str| pattern.path.strip_prefix(path).is_some_and(view::is_class_extension);
             if pattern.path.is_empty()
                 || paths.iter().any(|path| after(path, &pattern.path, '/').is_some())
                 || after(&name, &pattern.dotted, '.').is_some()
