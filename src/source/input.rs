@@ -108,13 +108,17 @@ impl Source {
     }
 
     /// The same source for another store, which may read multi-release jars otherwise.
-    pub fn in_store(&self, store: &Arc<Store>) -> Arc<Self> {
+    fn in_store(&self, store: &Arc<Store>) -> Arc<Self> {
         let bytes = self.piped.as_ref().and_then(|blob| blob.read_up_to(0, usize::MAX).ok());
         Arc::new(Self {
             piped: bytes.map(|bytes| Blob::in_memory(store, bytes)),
             wildcard: self.wildcard.clone(),
             ..Self::at(store, self.path.clone())
         })
+    }
+
+    pub fn all_in_store(sources: &[Arc<Self>], store: &Arc<Store>) -> Vec<Arc<Self>> {
+        sources.iter().map(|source| source.in_store(store)).collect()
     }
 
     /// The `lib/*` of a class path that this source came from. Java leaves the order of its jars open.

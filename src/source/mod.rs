@@ -46,7 +46,7 @@ pub use input::{Source, top_of};
 pub use location::{Located, Location};
 pub use manifest::{MANIFEST, Manifest};
 pub use merged::{fixed, merge_class_path};
-pub use spelling::open_class_path;
+pub use spelling::{open_class_path, open_class_paths};
 pub use store::Store;
 pub use tree_names::{NamedEntry, Role};
 pub use version::version_of;

@@ -46,6 +46,12 @@ pub fn open_class_path(store: &Arc<Store>, spelling: &Path) -> Result<Vec<Arc<So
     Ok(sources)
 }
 
+/// The sources of several arguments, one after the other.
+pub fn open_class_paths(store: &Arc<Store>, spellings: &[PathBuf]) -> Result<Vec<Arc<Source>>> {
+    let opened = spellings.iter().map(|spelling| open_class_path(store, spelling));
+    Ok(opened.collect::<Result<Vec<_>>>()?.concat())
+}
+
 fn path_of(bytes: &[u8]) -> &Path {
     OsStr::from_bytes(bytes).as_ref()
 }

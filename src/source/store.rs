@@ -27,20 +27,28 @@ const STREAM_GRACE: Duration = Duration::from_secs(2);
 
 impl Store {
     pub fn new(host: HostOptions, release: Option<u16>, cache_size: usize) -> Arc<Self> {
-        Self::with_default_release(host, release, None, cache_size)
+        Self::on(Host::new(host), release, release.is_some(), cache_size)
     }
 
-    /// Without a `release`, multi-release jars are read as `default` loads them.
-    pub fn with_default_release(
-        host: HostOptions,
+    /// A store on the same host. Unless the user named a release, it reads multi-release jars as
+    /// `default` loads them.
+    pub fn with_default_release(self: &Arc<Self>, default: Option<u16>) -> Arc<Self> {
+        if self.is_release_given || self.release == default {
+            return Arc::clone(self);
+        }
+        Self::on(Arc::clone(&self.host), default, false, self.cache.capacity())
+    }
+
+    fn on(
+        host: Arc<Host>,
         release: Option<u16>,
-        default: Option<u16>,
+        is_release_given: bool,
         cache_size: usize,
     ) -> Arc<Self> {
         Arc::new(Self {
-            host: Host::new(host),
-            release: release.or(default),
-            is_release_given: release.is_some(),
+            host,
+            release,
+            is_release_given,
             cache: Cache::new(cache_size, 1),
             // Two always stay, for a comparison of two huge archives.
             indexes: Cache::new(limits::METADATA_CACHE_SIZE, 2),

@@ -7,6 +7,7 @@ mod module;
 mod opener;
 mod root;
 mod table;
+mod with_jdk;
 
 use std::sync::Arc;
 
@@ -22,6 +23,7 @@ pub use module::Module;
 use opener::Opener;
 pub use root::{ClassCopy, Contents, Loader, Origin, PathRoot};
 use table::Table;
+pub use with_jdk::SourcesAndLibraries;
 
 /// It holds for one state of the host, all of which its observer gets to see. A root is opened
 /// when a lookup first gets that far.
