@@ -60,6 +60,8 @@ pub enum Part {
 pub struct Listing {
     /// Where each part lies in the buffer.
     pub parts: Vec<(Part, Range<usize>)>,
+    /// Where each field lies, within [`Part::Fields`].
+    pub fields: Vec<Range<usize>>,
     /// The limit that cut a constant short.
     pub refusal: Option<Error>,
 }
@@ -69,7 +71,7 @@ pub fn render(class: &Class, style: Style, buffer: &mut Vec<u8>) -> Result<Listi
     let start = buffer.len();
     let mut text = Text::new(class, style, std::mem::take(buffer));
     let mut parts = Vec::with_capacity(class.methods.len() + class.attributes.len() + 3);
-    let mut part = |text: &mut Text, part, write: &dyn Fn(&mut Text)| {
+    let mut part = |text: &mut Text, part, write: &mut dyn FnMut(&mut Text)| {
         let start = text.len();
         if !text.is_full() {
             write(text);
@@ -82,16 +84,17 @@ pub fn render(class: &Class, style: Style, buffer: &mut Vec<u8>) -> Result<Listi
     let compares_pool = style.diff && class.has_malformed_part();
     let hides_bootstraps = style.diff && !compares_pool;
 
-    part(&mut text, Part::Header, &header);
+    part(&mut text, Part::Header, &mut header);
     between(&mut text, "{\n");
+    let mut field_ranges = Vec::new();
     if !class.fields.is_empty() {
-        part(&mut text, Part::Fields, &|text| fields(text, margin));
+        part(&mut text, Part::Fields, &mut |text| field_ranges = fields(text, margin));
     }
     for (position, method) in class.methods.iter().enumerate() {
         if position > 0 || !class.fields.is_empty() {
             between(&mut text, "\n");
         }
-        part(&mut text, Part::Method(position), &|text| {
+        part(&mut text, Part::Method(position), &mut |text| {
             line!(text, margin, MethodDeclaration(method, method.access_flags), ";");
             member_details(text, margin + 2, method, Place::Method);
         });
@@ -99,12 +102,12 @@ pub fn render(class: &Class, style: Style, buffer: &mut Vec<u8>) -> Result<Listi
     between(&mut text, "}\n");
     for (position, attribute) in attribute::in_order(class, &class.attributes, Place::Class) {
         if !(hides_bootstraps && matches!(attribute.body, Body::BootstrapMethods(_))) {
-            let write = |text: &mut Text| attribute::write(text, 0, attribute, None);
-            part(&mut text, Part::Attribute(position), &write);
+            let mut write = |text: &mut Text| attribute::write(text, 0, attribute, None);
+            part(&mut text, Part::Attribute(position), &mut write);
         }
     }
     if style.pool || compares_pool {
-        part(&mut text, Part::Pool, &pool::write);
+        part(&mut text, Part::Pool, &mut pool::write);
     }
     let is_full = text.is_full();
     *buffer = text.out;
@@ -113,7 +116,7 @@ pub fn render(class: &Class, style: Style, buffer: &mut Vec<u8>) -> Result<Listi
         buffer.shrink_to_fit();
         return Err(Error::text_too_long());
     }
-    Ok(Listing { parts, refusal: text.refusal })
+    Ok(Listing { parts, fields: field_ranges, refusal: text.refusal })
 }
 
 fn header(text: &mut Text) {
@@ -135,15 +138,19 @@ fn header(text: &mut Text) {
     }
 }
 
-fn fields(text: &mut Text, margin: usize) {
-    for (position, field) in text.class.fields.iter().enumerate() {
+fn fields(text: &mut Text, margin: usize) -> Vec<Range<usize>> {
+    let mut ranges = Vec::with_capacity(text.class.fields.len());
+    for field in &text.class.fields {
         if text.is_full() {
-            return;
+            break;
         }
-        text.put(if position > 0 { "\n" } else { "" });
+        text.put(if ranges.is_empty() { "" } else { "\n" });
+        let start = text.len();
         line!(text, margin, FieldDeclaration(field), ";");
         member_details(text, margin + 2, field, Place::Field);
+        ranges.push(start..text.len());
     }
+    ranges
 }
 
 fn member_details(text: &mut Text, indent: usize, member: &Member, place: Place) {

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::{Options, Pieces, Request, Shape};
-use crate::classfile::Class;
+use super::{Definition, Options, Pieces, Request, Shape};
+use crate::classfile::{Class, Member};
 use crate::error::Result;
 use crate::listing::piece_names::{self, Collisions, PlainName};
-use crate::listing::{self, Part, SourceLines, Style};
+use crate::listing::{self, Listing, Part, SourceLines, Style, spell_class, spell_member};
 
 pub fn extensions(options: &Options) -> &'static [&'static str] {
     if options.flat { &[".listing", ".pool", ".error"] } else { &[] }
@@ -26,6 +26,9 @@ pub fn add(request: &Request, class: &Class, style: Style, pieces: &mut Pieces) 
     let listing = listing::render(class, style, pieces.buffer)?;
     pieces.report_first(&class.refusal);
     pieces.report_first(&listing.refusal);
+    if let Some(definitions) = &mut pieces.definitions {
+        definitions.extend(definitions_in(class, &listing));
+    }
     match request.shape {
         Shape::Whole => add_whole(request, start, &listing.parts, pieces),
         Shape::Parts(other_collisions) => {
@@ -36,6 +39,20 @@ pub fn add(request: &Request, class: &Class, style: Style, pieces: &mut Pieces) 
         }
     }
     Ok(())
+}
+
+fn definitions_in(class: &Class, listing: &Listing) -> impl Iterator<Item = Definition> {
+    let of_member = |member: &Member| {
+        let (name, descriptor) = class.name_and_descriptor(member);
+        spell_member(class.name(), name, descriptor)
+    };
+    let fields = class.fields.iter().map(of_member).zip(&listing.fields);
+    let others = listing.parts.iter().filter_map(move |(part, range)| match *part {
+        Part::Header => Some((spell_class(class.name()), range)),
+        Part::Method(position) => Some((of_member(&class.methods[position]), range)),
+        _ => None,
+    });
+    fields.chain(others).map(|(symbol, range)| Definition { symbol, range: range.clone() })
 }
 
 /// One file for the text from `start` on, and another for the pool if that ends it.

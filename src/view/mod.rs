@@ -13,7 +13,7 @@ use crate::error::Result;
 pub use crate::listing::piece_names::Collisions;
 use crate::source::File;
 pub use options::{Options, SourcesOption, ViewOption};
-pub use pieces::{Piece, PieceKind, Pieces, RenderedClass};
+pub use pieces::{Definition, Piece, PieceKind, Pieces, RenderedClass};
 pub use renderer::{Appended, Renderer, Request, Shape};
 
 /// Every view. A new one is a file in this folder and a row here.

@@ -23,6 +23,13 @@ pub enum PieceKind {
     Error,
 }
 
+/// Where a view shows the class itself, or one of its members.
+pub struct Definition {
+    /// As a listing spells a reference to it.
+    pub symbol: String,
+    pub range: Range<usize>,
+}
+
 /// The files of one class while a view adds them, in the order in which they lie in the buffer.
 pub struct Pieces<'a> {
     /// It may already hold other classes, as it does for `cat`.
@@ -31,13 +38,16 @@ pub struct Pieces<'a> {
     pub collisions: Collisions,
     /// `cat` prints this before the class, unless the class before it had the same.
     pub heading: Option<String>,
+    /// It is present if the caller wants the view to fill it.
+    pub definitions: Option<Vec<Definition>>,
     /// Why the files may not show all of the class.
     pub(super) fault: Option<String>,
 }
 
 impl<'a> Pieces<'a> {
     pub fn new(buffer: &'a mut Vec<u8>) -> Self {
-        Self { buffer, list: Vec::new(), collisions: Collisions::new(), heading: None, fault: None }
+        let (list, collisions, heading, definitions, fault) = Default::default();
+        Self { buffer, list, collisions, heading, definitions, fault }
     }
 
     /// Adds a file with the bytes that `write` appends.

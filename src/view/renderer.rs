@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Collisions;
 use super::options::Options;
-use super::pieces::{PieceKind, Pieces, RenderedClass};
+use super::pieces::{Definition, PieceKind, Pieces, RenderedClass};
 use crate::classfile::Class;
 use crate::classpath::{ClassPath, Neighbours, is_class, read_class};
 use crate::error::{Error, Result};
@@ -98,14 +98,34 @@ impl Renderer {
         other_collisions: &Collisions,
         observer: &Observer,
     ) -> Result<RenderedClass> {
-        let shape = if self.options.has_class_directories() {
+        let shape = self.shape_in_tree(other_collisions);
+        // A listing is about five times as long as its class. Memory that is not touched is free.
+        let mut buffer = Vec::with_capacity((8 * file_of(class)?.size()).min(1 << 20) as usize);
+        self.render_into(Pieces::new(&mut buffer), class, content, shape, observer)
+            .map(RenderedClass::new)
+    }
+
+    pub fn shape_in_tree<'a>(&self, other_collisions: &'a Collisions) -> Shape<'a> {
+        if self.options.has_class_directories() {
             Shape::Parts(other_collisions)
         } else {
             Shape::Whole
-        };
-        // A listing is about five times as long as its class. Memory that is not touched is free.
-        let mut buffer = Vec::with_capacity((8 * file_of(class)?.size()).min(1 << 20) as usize);
-        self.render_into(&mut buffer, class, content, shape, observer).map(RenderedClass::new)
+        }
+    }
+
+    /// The files of a class, and where in them the class and each member are. A view that has no
+    /// listings gives no definitions.
+    pub fn definitions(
+        &self,
+        class: &Located,
+        shape: Shape,
+        observer: &Observer,
+    ) -> Result<(RenderedClass, Vec<Definition>)> {
+        let mut buffer = Vec::new();
+        let pieces = Pieces { definitions: Some(Vec::new()), ..Pieces::new(&mut buffer) };
+        let mut pieces = self.render_into(pieces, class, None, shape, observer)?;
+        let definitions = pieces.definitions.take().unwrap_or_default();
+        Ok((RenderedClass::new(pieces), definitions))
     }
 
     /// Appends a class as one text, for `cat`.
@@ -117,7 +137,7 @@ impl Renderer {
     ) -> Result<Appended> {
         let start = buffer.len();
         let Pieces { list: pieces, heading, .. } =
-            self.render_into(buffer, class, None, Shape::Whole, observer)?;
+            self.render_into(Pieces::new(buffer), class, None, Shape::Whole, observer)?;
         let range_of =
             |kind| pieces.iter().rfind(|piece| piece.kind == kind).map(|piece| piece.range.clone());
         let error = range_of(PieceKind::Error)
@@ -131,13 +151,13 @@ impl Renderer {
     /// A fault in the class gives a `.error` file. Only a failure that may pass is an error.
     fn render_into<'b>(
         &self,
-        buffer: &'b mut Vec<u8>,
+        mut pieces: Pieces<'b>,
         class: &Located,
         content: Option<Content>,
         shape: Shape,
         observer: &Observer,
     ) -> Result<Pieces<'b>> {
-        let (file, mut pieces) = (file_of(class)?, Pieces::new(buffer));
+        let file = file_of(class)?;
         let permanent =
             |error: Error| if error.is_permanent() { Ok(error.to_string()) } else { Err(error) };
         let faults = match content.map_or_else(|| read_class(file), Ok) {
