@@ -7,6 +7,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
 
+use super::class_path_options::ClassPathOptions;
 use super::system_options::SystemOption;
 use crate::transform::Strip;
 use crate::tree::Options;
@@ -137,12 +138,14 @@ pub struct TreeOptions {
     /// Drop debug tables from the text and the regenerated class
     #[arg(long, value_name = "TABLE", value_delimiter = ',')]
     strip: Vec<Table>,
-    /// Add byte offsets, or the constant pool
+    /// Add details to the listings, or files to the tree
     #[arg(long, value_name = "DETAIL", value_delimiter = ',')]
     show: Vec<Detail>,
     /// Attach Java sources: those beside each jar or JDK, or those in PATH
     #[arg(long, value_name = "PATH", require_equals = true)]
     sources: Option<Option<PathBuf>>,
+    #[command(flatten)]
+    pub class_path: ClassPathOptions,
     /// The most memory for decoded classes, as in 64M or 1G
     #[arg(long, value_name = "SIZE", default_value = "256M", value_parser = size)]
     cache_size: usize,
@@ -162,8 +165,14 @@ enum Table {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Detail {
+    /// The byte offset of each instruction
     Offsets,
+    /// The constant pool of each class
     Pool,
+    /// Who uses each class
+    Refs,
+    /// A ctags file at the top
+    Tags,
 }
 
 fn size(text: &str) -> Result<usize, String> {
@@ -190,13 +199,12 @@ impl TreeOptions {
             },
             offsets: self.show.contains(&Detail::Offsets),
             pool: self.show.contains(&Detail::Pool),
+            refs: self.show.contains(&Detail::Refs),
+            tags: self.show.contains(&Detail::Tags),
             sources: match &self.sources {
                 None => SourcesOption::None,
                 Some(None) => SourcesOption::Find,
-                // A server in the background has left the working directory when it opens this again.
-                Some(Some(path)) => {
-                    SourcesOption::At(std::path::absolute(path).unwrap_or_else(|_| path.clone()))
-                }
+                Some(Some(path)) => SourcesOption::At(super::lasting(path)),
             },
         };
         Options {
@@ -204,6 +212,8 @@ impl TreeOptions {
             changes: false,
             merge: self.merge,
             release: self.release,
+            libraries: self.class_path.class_path.clone(),
+            jdk: self.class_path.jdk_choice(),
             cache_size: self.cache_size.min(crate::memory::cap().map_or(usize::MAX, |cap| cap / 8)),
         }
     }

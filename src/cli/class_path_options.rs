@@ -28,7 +28,7 @@ impl ClassPathOptions {
         match &self.jdk {
             None => JdkChoice::Installed,
             Some(word) if word.as_os_str() == "none" => JdkChoice::None,
-            Some(home) => JdkChoice::At(home.clone()),
+            Some(home) => JdkChoice::At(super::lasting(home)),
         }
     }
 

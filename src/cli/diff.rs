@@ -51,6 +51,7 @@ fn print_differences(arguments: &Diff) -> Result<Outcome> {
     let sides = [arguments.old.clone(), arguments.new.clone()];
     let inputs =
         Inputs::open(&sides, arguments.tree.options_for_changes(), HostOptions::default())?;
+    inputs.warn_if_no_name_is_resolved();
     let (selection, progress) = (Selection::new(&arguments.paths), messages::comparing(true));
     let changes = inputs.changes(&selection, &|| progress.inc(1))?;
     drop(progress);

@@ -26,6 +26,7 @@ mod staging;
 mod system_options;
 mod which;
 
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -110,4 +111,9 @@ fn start_workers() -> Result<()> {
         .stack_size(STACK_SIZE)
         .thread_name(|number| format!("worker-{number}"));
     pool.build_global().map_err(Error::no_threads)
+}
+
+/// A path that a server in the background can still open after it has left the working directory.
+fn lasting(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
 }

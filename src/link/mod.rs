@@ -1,6 +1,7 @@
 //! Questions about a whole class path, all answered with one resolver.
 
 mod answer;
+mod followed;
 mod meaning;
 mod places;
 mod refs;
@@ -8,6 +9,7 @@ mod symbol;
 mod which;
 
 pub use answer::Answer;
+pub use followed::FollowedClassPath;
 pub use meaning::Meaning;
 pub use places::{Place, PlaceNames};
 pub use refs::{ClassRefs, refs};

@@ -7,11 +7,12 @@ use super::changes::{Changes, Selection};
 use super::class_tree::ClassTree;
 use super::reloading::ReloadingTree;
 use super::{Progress, Tree};
-use crate::classpath::MergedClassPath;
+use crate::classpath::{JdkChoice, MergedClassPath};
 use crate::error::{Error, Result};
 use crate::java_sources::JavaSources;
+use crate::link::FollowedClassPath;
 use crate::source::host::{HostOptions, Observer};
-use crate::source::{Location, Source, Store, open_class_path, top_of};
+use crate::source::{Location, Source, Store, open_class_path, open_class_paths, top_of};
 use crate::view::{self, Renderer, SourcesOption};
 
 #[derive(Clone)]
@@ -21,6 +22,9 @@ pub struct Options {
     pub merge: bool,
     pub release: Option<u16>,
     pub cache_size: usize,
+    /// What `--class-path` names.
+    pub libraries: Vec<PathBuf>,
+    pub jdk: JdkChoice,
 }
 
 impl Default for Options {
@@ -31,6 +35,8 @@ impl Default for Options {
             merge: false,
             release: None,
             cache_size: 256 << 20,
+            libraries: Vec::new(),
+            jdk: JdkChoice::Installed,
         }
     }
 }
@@ -40,6 +46,7 @@ pub struct Inputs {
     store: Arc<Store>,
     /// For each argument, the sources that it stands for.
     arguments: Vec<Vec<Arc<Source>>>,
+    libraries: Vec<Arc<Source>>,
     java_sources: Option<Arc<JavaSources>>,
     options: Options,
 }
@@ -51,16 +58,35 @@ impl Inputs {
         let store = Store::new(host, options.release, options.cache_size);
         let arguments =
             paths.iter().map(|path| open_class_path(&store, path)).collect::<Result<_>>()?;
+        let libraries = open_class_paths(&store, &options.libraries)?;
+        if let JdkChoice::At(_) = options.jdk {
+            options.jdk.open(&store, &store.untracked())?;
+        }
         let java_sources = match &options.rendering.sources {
             SourcesOption::None => None,
             SourcesOption::Find => Some(JavaSources::open(&store, None)?),
             SourcesOption::At(path) => Some(JavaSources::open(&store, Some(path))?),
         };
-        Ok(Self { store, arguments, java_sources: java_sources.map(Arc::new), options })
+        Ok(Self { store, arguments, libraries, java_sources: java_sources.map(Arc::new), options })
+    }
+
+    /// For a call in which only `--show` could need the libraries or the JDK.
+    pub fn warn_if_no_name_is_resolved(&self) {
+        let Options { rendering, libraries, jdk, .. } = &self.options;
+        let given =
+            [("--class-path", !libraries.is_empty()), ("--jdk", *jdk != JdkChoice::Installed)];
+        for (name, is_given) in given {
+            if is_given && !rendering.refs && !rendering.tags {
+                log::warn!(
+                    "{name} has no effect: nothing in this call resolves a name, as --show refs would"
+                );
+            }
+        }
     }
 
     /// The tree that the options ask for.
     pub fn into_tree(self, progress: Progress) -> Result<Arc<dyn Tree>> {
+        self.warn_if_no_name_is_resolved();
         if !self.options.changes {
             return Ok(Arc::new(self.class_tree()?));
         }
@@ -116,8 +142,10 @@ impl Inputs {
         if let Some(java_sources) = &self.java_sources {
             java_sources.warn_if_missing(&top)?;
         }
+        let entries = [sources.to_vec(), self.libraries.clone()];
+        let linked = FollowedClassPath::new(&self.store, entries, self.options.jdk.clone());
         let renderer =
-            Renderer::new(&top, self.options.rendering.clone(), self.java_sources.clone());
+            Renderer::new(&top, self.options.rendering.clone(), linked, self.java_sources.clone());
         Ok(ClassTree::new(&self.store, top, modified, renderer, observer, follows))
     }
 }

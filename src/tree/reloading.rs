@@ -9,7 +9,9 @@ use parking_lot::Mutex;
 use super::class_tree::ClassTree;
 use super::node::{Bytes, Kind, NodeId, Stat, take_slots};
 use super::{Each, Progress, Tree};
+use crate::classpath::JdkChoice;
 use crate::error::{Error, Result};
+use crate::link::FollowedClassPath;
 use crate::source::host::{Followed, Observer};
 use crate::source::{Entry, Location, Store, fixed};
 use crate::view::{self, Renderer};
@@ -72,7 +74,8 @@ impl ReloadingTree {
     fn error_tree(&self, cause: &Error) -> Arc<dyn Tree> {
         let now = SystemTime::now();
         let top = Location::top(fixed(vec![Entry::error("source", cause, now)]), &[]);
-        let renderer = Renderer::new(&top, view::Options::default(), None);
+        let linked = FollowedClassPath::new(&self.store, Default::default(), JdkChoice::None);
+        let renderer = Renderer::new(&top, view::Options::default(), linked, None);
         Arc::new(ClassTree::new(&self.store, top, now, renderer, &self.store.untracked(), false))
     }
 

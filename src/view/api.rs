@@ -48,6 +48,8 @@ impl View for Api {
                 ViewOption::Strip,
                 ViewOption::Offsets,
                 ViewOption::Pool,
+                ViewOption::Refs,
+                ViewOption::Tags,
                 ViewOption::Sources,
             ],
             "it has one file for each class, with only its declarations",

@@ -26,7 +26,14 @@ impl View for Classes {
 
     fn ignored_options(&self) -> (&'static [ViewOption], &'static str) {
         (
-            &[ViewOption::Flat, ViewOption::Offsets, ViewOption::Pool, ViewOption::Sources],
+            &[
+                ViewOption::Flat,
+                ViewOption::Offsets,
+                ViewOption::Pool,
+                ViewOption::Refs,
+                ViewOption::Tags,
+                ViewOption::Sources,
+            ],
             "it has only class files, and no listings",
         )
     }

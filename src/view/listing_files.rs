@@ -9,7 +9,11 @@ use crate::listing::piece_names::{self, Collisions, PlainName};
 use crate::listing::{self, Listing, Part, SourceLines, Style, spell_class, spell_member};
 
 pub fn extensions(options: &Options) -> &'static [&'static str] {
-    if options.flat { &[".listing", ".pool", ".error"] } else { &[] }
+    match options {
+        Options { flat: false, .. } => &[],
+        Options { refs: false, .. } => &[".listing", ".pool", ".error"],
+        _ => &[".listing", ".pool", ".refs", ".error"],
+    }
 }
 
 /// Lists `class` in the view's `style`, with whatever the options add to it.
@@ -36,6 +40,16 @@ pub fn add(request: &Request, class: &Class, style: Style, pieces: &mut Pieces) 
             if let Some((name, lines)) = source {
                 pieces.add(name, |buffer| buffer.extend_from_slice(lines.bytes()));
             }
+        }
+    }
+    // Whoever asks for definitions has no use for this file, which takes the longest.
+    if request.options.refs && pieces.definitions.is_none() {
+        match request.refs_of(class) {
+            Ok(text) => {
+                pieces.add(request.file_name(".refs"), |buffer| buffer.extend(text.bytes()))
+            }
+            Err(error) if error.is_permanent() => pieces.report_first(&Some(error)),
+            Err(error) => return Err(error),
         }
     }
     Ok(())

@@ -22,6 +22,8 @@ pub struct Options {
     pub strip: Strip,
     pub offsets: bool,
     pub pool: bool,
+    pub refs: bool,
+    pub tags: bool,
     pub sources: SourcesOption,
 }
 
@@ -33,6 +35,8 @@ impl Default for Options {
             strip: Strip::default(),
             offsets: false,
             pool: false,
+            refs: false,
+            tags: false,
             sources: SourcesOption::None,
         }
     }
@@ -45,6 +49,8 @@ pub enum ViewOption {
     Strip,
     Offsets,
     Pool,
+    Refs,
+    Tags,
     Sources,
 }
 
@@ -58,6 +64,8 @@ impl Options {
                 ViewOption::Strip => ("--strip", take(&mut self.strip) != Strip::default()),
                 ViewOption::Offsets => ("--show offsets", take(&mut self.offsets)),
                 ViewOption::Pool => ("--show pool", take(&mut self.pool)),
+                ViewOption::Refs => ("--show refs", take(&mut self.refs)),
+                ViewOption::Tags => ("--show tags", take(&mut self.tags)),
                 ViewOption::Sources => {
                     ("--sources", take(&mut self.sources) != SourcesOption::None)
                 }

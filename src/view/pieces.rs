@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use super::Collisions;
 use crate::cache::Weigh;
-use crate::classfile;
 
 pub struct Piece {
     pub name: String,
@@ -71,10 +70,10 @@ impl<'a> Pieces<'a> {
         self.list.push(Piece { name, range, kind: PieceKind::Rendered });
     }
 
-    /// Gives the class a `.error` beside its files, if a limit cut a part of it short.
-    pub fn report_first(&mut self, refusal: &Option<classfile::Error>) {
+    /// Gives the class a `.error` beside its files, if there is a reason why a part of it is missing.
+    pub fn report_first(&mut self, reason: &Option<impl ToString>) {
         if self.fault.is_none() {
-            self.fault = refusal.as_ref().map(ToString::to_string);
+            self.fault = reason.as_ref().map(ToString::to_string);
         }
     }
 }

@@ -10,12 +10,15 @@ use crate::classfile::Class;
 use crate::classpath::{ClassPath, Neighbours, is_class, read_class};
 use crate::error::{Error, Result};
 use crate::java_sources::JavaSources;
+use crate::link::FollowedClassPath;
 use crate::source::host::Observer;
 use crate::source::{Content, File, Located, Location, names};
 
 pub struct Renderer {
     pub options: Options,
     pub class_path: ClassPath,
+    /// The class path as a JVM has it, with the libraries and the JDK.
+    pub linked: FollowedClassPath,
     java_sources: Option<Arc<JavaSources>>,
 }
 
@@ -57,6 +60,11 @@ impl<'a> Request<'a> {
         Neighbours::new(&self.renderer.class_path, self.class, class.name(), self.observer)
     }
 
+    /// Who uses the class, as `jarfs refs` prints it.
+    pub fn refs_of(&self, class: &Class) -> Result<String> {
+        self.renderer.linked.refs_of(class.name(), self.observer)
+    }
+
     /// The name and the bytes of the class's source file, with `--sources`.
     pub fn java_source(&self, class: &Class) -> Result<Option<(String, Vec<u8>)>> {
         let Some(sources) = &self.renderer.java_sources else { return Ok(None) };
@@ -80,14 +88,17 @@ impl Renderer {
     pub fn new(
         top: &Arc<Location>,
         options: Options,
+        linked: FollowedClassPath,
         java_sources: Option<Arc<JavaSources>>,
     ) -> Self {
-        Self { options, class_path: ClassPath::of(top), java_sources }
+        Self { options, class_path: ClassPath::of(top), linked, java_sources }
     }
 
     /// Whether two classes that both have these bytes may still show different text.
     pub fn depends_on_other_files(&self, class_bytes: &[u8]) -> bool {
-        self.java_sources.is_some() || self.options.view.depends_on_other_classes(class_bytes)
+        self.java_sources.is_some()
+            || self.options.refs
+            || self.options.view.depends_on_other_classes(class_bytes)
     }
 
     /// The files that the tree shows for a class. A caller that has read it passes in its content.
