@@ -1,6 +1,7 @@
 //! Names and literals, from modified UTF-8 to text with Java's escapes.
 
 use super::text::{Put, Text};
+use crate::classfile::descriptor::{Element, FieldType};
 use crate::classfile::mutf8::{self, Unit};
 use crate::escape::{hex_digit, push_code_unit, push_visible};
 
@@ -55,9 +56,16 @@ pub fn spell_name(name: &[u8]) -> String {
     String::from_utf8(out).expect("whatever is not a character was escaped")
 }
 
-/// An internal name as a listing spells it: `java.util.Map$Entry`.
+/// An internal name or an array type as a listing spells it: `java.util.Map$Entry`, `int[]`.
 pub fn spell_class(name: &[u8]) -> String {
-    spell_name(name).replace('/', ".")
+    let Some(array) = FieldType::parse(name).filter(|parsed| parsed.dimensions > 0) else {
+        return spell_name(name).replace('/', ".");
+    };
+    let element = match array.element {
+        Element::Class(name) => spell_name(name).replace('/', "."),
+        Element::Primitive(primitive) => primitive.name().to_owned(),
+    };
+    element + &"[]".repeat(array.dimensions)
 }
 
 /// A member as a listing spells it: `java.util.Map.size:()I`.
