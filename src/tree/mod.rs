@@ -12,6 +12,7 @@ mod resolve;
 mod rows;
 mod shown;
 mod slots;
+mod tags;
 
 use std::ops::Range;
 
@@ -22,6 +23,7 @@ pub use class_tree::ClassTree;
 pub use node::{Bytes, Kind, NodeId, Stat};
 pub use open::{Inputs, Options};
 pub use resolve::Target;
+pub use tags::TreeWithTags;
 
 /// A node whose source has changed fails with `Error::Stale`, and its number is never used again.
 pub trait Tree: Send + Sync {

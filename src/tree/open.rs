@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::changes::{Changes, Selection};
 use super::class_tree::ClassTree;
 use super::reloading::ReloadingTree;
-use super::{Progress, Tree};
+use super::{Progress, Tree, TreeWithTags};
 use crate::classpath::{JdkChoice, MergedClassPath};
 use crate::error::{Error, Result};
 use crate::java_sources::JavaSources;
@@ -55,6 +55,11 @@ impl Inputs {
     /// Fails, with the path and the cause, unless every source can be shown.
     pub fn open(paths: &[PathBuf], mut options: Options, host: HostOptions) -> Result<Self> {
         options.rendering.drop_ignored();
+        if options.changes && std::mem::take(&mut options.rendering.tags) {
+            log::warn!(
+                "--show tags has no effect in a comparison, which has only the files that differ"
+            );
+        }
         let store = Store::new(host, options.release, options.cache_size);
         let arguments =
             paths.iter().map(|path| open_class_path(&store, path)).collect::<Result<_>>()?;
@@ -88,7 +93,12 @@ impl Inputs {
     pub fn into_tree(self, progress: Progress) -> Result<Arc<dyn Tree>> {
         self.warn_if_no_name_is_resolved();
         if !self.options.changes {
-            return Ok(Arc::new(self.class_tree()?));
+            let tree = Arc::new(self.class_tree()?);
+            return Ok(if self.options.rendering.tags {
+                Arc::new(TreeWithTags::new(tree))
+            } else {
+                tree
+            });
         }
         let store = Arc::clone(&self.store);
         let compare = move |observer: &Observer, progress: Progress| {

@@ -32,6 +32,7 @@ pub fn add(request: &Request, class: &Class, style: Style, pieces: &mut Pieces) 
     pieces.report_first(&listing.refusal);
     if let Some(definitions) = &mut pieces.definitions {
         definitions.extend(definitions_in(class, &listing));
+        definitions.sort_by_key(|definition| definition.range.start);
     }
     match request.shape {
         Shape::Whole => add_whole(request, start, &listing.parts, pieces),

@@ -37,7 +37,7 @@ pub struct Pieces<'a> {
     pub collisions: Collisions,
     /// `cat` prints this before the class, unless the class before it had the same.
     pub heading: Option<String>,
-    /// It is present if the caller wants the view to fill it.
+    /// It is present if the caller wants the view to fill it, in the order of the buffer.
     pub definitions: Option<Vec<Definition>>,
     /// Why the files may not show all of the class.
     pub(super) fault: Option<String>,

@@ -129,12 +129,13 @@ impl Renderer {
     pub fn definitions(
         &self,
         class: &Located,
+        content: Option<Content>,
         shape: Shape,
         observer: &Observer,
     ) -> Result<(RenderedClass, Vec<Definition>)> {
         let mut buffer = Vec::new();
         let pieces = Pieces { definitions: Some(Vec::new()), ..Pieces::new(&mut buffer) };
-        let mut pieces = self.render_into(pieces, class, None, shape, observer)?;
+        let mut pieces = self.render_into(pieces, class, content, shape, observer)?;
         let definitions = pieces.definitions.take().unwrap_or_default();
         Ok((RenderedClass::new(pieces), definitions))
     }
