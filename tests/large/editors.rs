@@ -89,3 +89,29 @@ fn vim_highlights() {
     let vim = "vim -Nesu NONE -i NONE --cmd \"set rtp+=$PROJECT/editors/vim enc=utf-8\" --cmd 'syntax on' -S groups.vim FILE; cat tokens";
     assert_highlights(&scratch, vim, |_, group| format!("jarfs{group}"));
 }
+
+#[test]
+fn vim_follows_references_in_a_mount() {
+    let scratch = Scratch::new();
+    let code = "class Base { static class Inner { int first, second; void run() {} } }
+        class Heir extends Base.Inner {}
+        class X { java.util.List<Heir> all; int use(Heir heir) { heir.run(); return heir.second; } }";
+    scratch.compile("app", "", &[("X.java", code)]);
+    scratch.sh("jarfs mount --show tags app mnt");
+    let follow = |file: &str, cursor: &str| {
+        let report = "put =expand('%:.') . ' ' . getline('.') | print | quit!";
+        scratch.write(
+            "follow.vim",
+            format!(
+                "call search('{cursor}')\nexecute \"normal! \\<C-]>\"\nset noreadonly\n{report}\n"
+            ),
+        );
+        scratch.sh(&format!("vim -Nesu NONE -i NONE --cmd \"set rtp+=$PROJECT/editors/vim\" --cmd 'filetype plugin on' -S follow.vim mnt/X/{file} </dev/null"))
+    };
+    let method = "use,Heir.method";
+    assert_eq!(follow(method, "run:"), "mnt/Base$Inner/run.method void run();\n");
+    assert_eq!(follow(method, "getfield"), "mnt/Base$Inner/Base$Inner.fields int second;\n");
+    for (file, cursor) in [(method, "Heir;"), ("X.fields", "Heir>")] {
+        assert_eq!(follow(file, cursor), "mnt/Heir/Heir.header class Heir extends Base$Inner\n");
+    }
+}
