@@ -101,9 +101,9 @@ pub struct Mount {
 pub struct Cat {
     #[command(flatten)]
     pub tree: TreeOptions,
-    /// A jar, jmod, zip, JDK home, directory or class file
+    /// A jar, jmod, zip, JDK home, directory or class file, a class path such as 'app.jar:lib/*', or @FILE
     pub source: PathBuf,
-    /// A path in the tree, or a dotted class or package name [default: every class]
+    /// A path in the tree, a dotted package, class or member, or a line of a stack trace [default: every class]
     #[arg(value_name = "PATH", value_hint = ValueHint::Other)]
     pub paths: Vec<String>,
 }
@@ -115,7 +115,7 @@ pub struct Operands {
     /// Show only what differs between two sources, OLD and NEW
     #[arg(long)]
     changes: bool,
-    /// Jars, jmods, zips, JDK homes, directories or class files; last, a new or empty directory
+    /// Jars, jmods, zips, JDK homes, directories, class files or class paths; last, a new or empty directory
     // One list, so that options may stand anywhere in it.
     #[arg(value_name = "SOURCE", required = true)]
     operands: Vec<PathBuf>,

@@ -1,5 +1,6 @@
 //! `jarfs cat`: listings and files on standard output, rendered in parallel and printed in order.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::Outcome;
@@ -7,10 +8,11 @@ use super::arguments::Cat;
 use super::output::Output;
 use crate::error::{Result, catch_panic};
 use crate::escape::one_line;
+use crate::link::Symbol;
 use crate::parallel::map_in_order;
 use crate::source::host::HostOptions;
 use crate::source::{Located, Location};
-use crate::tree::{self, ClassTree, Inputs, Stat, Target, Tree};
+use crate::tree::{self, ClassTree, Inputs, Meant, Stat, Target, Tree, TreeWithTags};
 use crate::view::Appended;
 
 /// A worker takes about this many bytes of classes at a time. Their text fits a processor's cache.
@@ -18,27 +20,86 @@ const BATCH_SIZE: u64 = 48 << 10;
 
 pub fn run(arguments: &Cat) -> Result<Outcome> {
     let sources = std::slice::from_ref(&arguments.source);
-    let tree =
-        Inputs::open(sources, arguments.tree.options(), HostOptions::default())?.class_tree()?;
-    let mut output = Output::new()?;
+    let inputs = Inputs::open(sources, arguments.tree.options(), HostOptions::default())?;
+    let tree = Arc::new(inputs.class_tree()?);
+    let tags = tree.renderer.options.tags.then(|| TreeWithTags::new(Arc::clone(&tree)));
+    let mut printer =
+        Printer { tree: &tree, tags, output: Output::new()?, has_symbol: false, has_tags: false };
     let everything = [String::new()];
     for path in if arguments.paths.is_empty() { &everything[..] } else { &arguments.paths } {
-        match tree.resolve(path) {
-            Ok(Some(Target::File(file))) => print_file(&tree, path, &file, &mut output)?,
-            Ok(Some(Target::Class(class))) => {
-                Batch::render(&tree, vec![Ok(class)]).print(None, &mut output)?
-            }
-            Ok(Some(Target::Directory(top))) => print_classes(&tree, &top, &mut output)?,
-            Ok(None) => output.report(format_args!(
-                "{path}: no such class, package or file in {}",
-                arguments.source.display()
-            )),
-            Err(error) => output.report(error.with_context(path)),
-        }
+        printer.print(path, &arguments.source)?;
     }
+    if !printer.has_symbol {
+        inputs.warn_if_no_name_is_resolved();
+    }
+    if printer.tags.is_some() && !printer.has_tags {
+        log::warn!("--show tags has no effect in cat, unless the file tags is a PATH");
+    }
+    let outcome = printer.output.outcome();
     // The process is about to end, which frees a large tree faster than dropping it would.
     std::mem::forget(tree);
-    Ok(output.outcome())
+    Ok(outcome)
+}
+
+struct Printer<'a> {
+    tree: &'a ClassTree,
+    tags: Option<TreeWithTags>,
+    output: Output,
+    /// What the PATHs so far have needed.
+    has_symbol: bool,
+    has_tags: bool,
+}
+
+impl Printer<'_> {
+    /// Fails only if the output does.
+    fn print(&mut self, path: &str, source: &Path) -> Result<()> {
+        let Self { tree, output, .. } = self;
+        if let Some(tags) = &self.tags
+            && tags.is_named(path)?
+            && let Some(file) = tags.lookup(tags.root(), path)?
+        {
+            self.has_tags = true;
+            return print_file(tags, path, &file, output);
+        }
+        let targets = match tree.resolve(path) {
+            Ok(targets) if targets.is_empty() => return self.print_symbol(path, source),
+            Ok(targets) => targets,
+            Err(error) => {
+                output.report(error.with_context(path));
+                Vec::new()
+            }
+        };
+        let mut heading = String::new();
+        targets.into_iter().try_for_each(|target| match target {
+            Target::File(file) => print_file(*tree, path, &file, output),
+            Target::Class(class) => Batch::render(tree, vec![Ok(class)]).print(None, output),
+            Target::Directory(top) => print_classes(tree, &top, &mut heading, output),
+        })
+    }
+
+    fn print_symbol(&mut self, text: &str, source: &Path) -> Result<()> {
+        self.has_symbol = true;
+        let (symbol, output) = (Symbol::parse(text), &mut self.output);
+        match self.tree.meant_by(&symbol) {
+            Ok(Some(Meant::Class(class))) => {
+                Batch::render(self.tree, vec![Ok(class)]).print(None, output)?
+            }
+            Ok(Some(Meant::Members(texts))) => {
+                for (position, text) in texts.into_iter().enumerate() {
+                    match text {
+                        Ok(text) => output.write(&[&b"\n"[..position.min(1)], &text].concat())?,
+                        Err(error) => output.report(error),
+                    }
+                }
+            }
+            Ok(None) => output.report(format_args!(
+                "{text}: no such class, package or file in {}",
+                source.display()
+            )),
+            Err(error) => output.report(error),
+        }
+        Ok(())
+    }
 }
 
 fn print_file(tree: &dyn Tree, path: &str, file: &Stat, output: &mut Output) -> Result<()> {
@@ -54,7 +115,12 @@ fn print_file(tree: &dyn Tree, path: &str, file: &Stat, output: &mut Output) -> 
     Ok(())
 }
 
-fn print_classes(tree: &ClassTree, top: &Arc<Location>, output: &mut Output) -> Result<()> {
+fn print_classes(
+    tree: &ClassTree,
+    top: &Arc<Location>,
+    heading: &mut String,
+    output: &mut Output,
+) -> Result<()> {
     let mut classes = top.classes(&tree.store.untracked());
     let batches = std::iter::from_fn(|| {
         let (mut batch, mut size) = (Vec::new(), 0);
@@ -67,11 +133,10 @@ fn print_classes(tree: &ClassTree, top: &Arc<Location>, output: &mut Output) -> 
         }
         (!batch.is_empty()).then_some(batch)
     });
-    let mut heading = String::new();
     map_in_order(
         batches,
         |classes| Batch::render(tree, classes),
-        |batch| batch.print(Some(&mut heading), output),
+        |batch| batch.print(Some(heading), output),
     )
 }
 

@@ -5,6 +5,7 @@
 mod changes;
 mod class_tree;
 mod directories;
+mod members;
 mod node;
 mod open;
 mod reloading;
@@ -20,6 +21,7 @@ use crate::error::Result;
 use crate::source::host::Observer;
 pub use changes::{Appearance, Changes, Selection};
 pub use class_tree::ClassTree;
+pub use members::Meant;
 pub use node::{Bytes, Kind, NodeId, Stat};
 pub use open::{Inputs, Options};
 pub use resolve::Target;

@@ -18,20 +18,27 @@ pub enum Target {
 }
 
 impl ClassTree {
-    /// A path in the tree, or the name of a class or package in any root of the class path.
-    pub fn resolve(&self, path: &str) -> Result<Option<Target>> {
+    /// A path in the tree, or else a path or dotted name below the roots of the class path. The first
+    /// root with a file or class of that name wins, and a package may be in any number of them.
+    pub fn resolve(&self, path: &str) -> Result<Vec<Target>> {
         let steps: Vec<_> = path.split('/').filter(|step| !matches!(*step, "" | ".")).collect();
         let dotted: Vec<_> = path.split(['.', '/']).collect();
-        let below = |top: &Arc<Directory>| match self.by_path(top.id(), &steps)? {
-            None => self.by_name(top, &dotted),
-            found => Ok(found),
-        };
-        if let Some(target) = below(&self.directories.root)? {
-            return Ok(Some(target));
+        if let Some(target) = self.by_path(self.root(), &steps)? {
+            return Ok(vec![target]);
         }
-        self.renderer.class_path.search(&self.store.untracked(), |root| {
-            self.directory_at(&root.path)?.map_or(Ok(None), |root| below(&root))
-        })
+        let mut packages = Vec::new();
+        let winner = self.renderer.class_path.search(&self.store.untracked(), |root| {
+            let Some(root) = self.directory_at(&root.path)? else { return Ok(None) };
+            match self
+                .by_path(root.id(), &steps)?
+                .map_or_else(|| self.by_name(&root, &dotted), |found| Ok(Some(found)))?
+            {
+                Some(package @ Target::Directory(_)) => packages.push(package),
+                found => return Ok(found),
+            }
+            Ok(None)
+        })?;
+        Ok(winner.map_or(packages, |winner| vec![winner]))
     }
 
     fn directory_at(&self, path: &str) -> Result<Option<Arc<Directory>>> {

@@ -5,6 +5,7 @@ mod support;
 
 mod api_view;
 mod archives;
+mod cat_symbols;
 mod changes;
 mod class_path;
 mod command_line;
@@ -28,6 +29,7 @@ mod own_mount;
 mod pairing;
 mod references;
 mod refs;
+mod refs_and_tags_files;
 mod regeneration;
 mod single_changes;
 mod source_kinds;
