@@ -3,6 +3,7 @@
 //!
 //! `docs/architecture.md` explains the layers, and which may use which.
 
+pub mod analysis;
 pub mod cache;
 pub mod classfile;
 pub mod classpath;

@@ -29,6 +29,10 @@ pub const RELATED_CLASSES: usize = 256;
 /// The resolver lists all supertypes of each class. A Scala collection has about a hundred.
 pub const SUPERTYPES: usize = 1024;
 
+/// A step copies or compares one type. Thousands of blocks can each have thousands of locals and
+/// handlers, so the size of the code alone does not bound the work.
+pub const ANALYSIS_STEPS: usize = 8_000_000;
+
 /// A zip can contain itself. An EAR of WARs of jars inside a distribution zip needs four.
 pub const ARCHIVE_DEPTH: usize = 8;
 

@@ -108,7 +108,7 @@ macro_rules! attributes {
 attributes! {
     ConstantValue(Index<LITERAL>) in Field, constant_value;
     Code(Box<Code>) in Method, code;
-    StackMapTable(Vec<Frame>) in Code;
+    StackMapTable(Vec<Frame>) in Code, stack_map_table;
     Exceptions(Vec<ClassIndex>) in Method, exceptions;
     InnerClasses(Vec<InnerClass>) in Class, inner_classes;
     EnclosingMethod(EnclosingMethod) in Class, enclosing_method;

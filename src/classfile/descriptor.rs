@@ -21,6 +21,14 @@ impl<'a> FieldType<'a> {
         Self::split(descriptor).filter(|(_, rest)| rest.is_empty()).map(|(parsed, _)| parsed)
     }
 
+    /// The type that a `Class` entry names: an internal name, or the descriptor of an array.
+    pub fn of_class_entry(name: &'a [u8]) -> Option<Self> {
+        match name {
+            [b'[', ..] => Self::parse(name),
+            _ => Some(Self { dimensions: 0, element: Element::Class(name) }),
+        }
+    }
+
     /// The first type, and the bytes after it.
     #[inline]
     fn split(bytes: &'a [u8]) -> Option<(Self, &'a [u8])> {

@@ -89,6 +89,12 @@ impl Layout for Bytecode {
 }
 
 impl Bytecode {
+    /// The instruction that starts at `offset`.
+    pub fn instruction_at(&self, offset: u16) -> Option<&Instruction> {
+        let position = self.instructions.binary_search_by_key(&offset, |other| other.at);
+        position.ok().map(|position| &self.instructions[position])
+    }
+
     #[inline]
     fn read_instruction(&mut self, reader: &mut Reader, at: u16) -> Result<Instruction> {
         let offset = reader.offset();

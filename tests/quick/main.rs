@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod analysis;
 mod api_view;
 mod archives;
 mod cat_symbols;

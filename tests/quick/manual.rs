@@ -61,6 +61,7 @@ fn the_limits_in_the_manual_are_those_in_the_code() {
         ("hidden supertypes", RELATED_CLASSES.to_string()),
         ("the supertypes of a class", SUPERTYPES.to_string()),
         ("the classes that make one", COMMON_CALL.to_string()),
+        ("steps to find the types in one method", ANALYSIS_STEPS.to_string()),
         ("archive nesting", ARCHIVE_DEPTH.to_string()),
         ("a compressed archive inside another", size(NESTED_ARCHIVE_SIZE as usize)),
         ("an archive's directory", size(DIRECTORY_SIZE as usize)),
