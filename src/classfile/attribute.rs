@@ -132,8 +132,8 @@ attributes! {
     Module(Box<Module>) in Class, module;
     ModulePackages(Vec<PackageIndex>) in Class;
     ModuleMainClass(ClassIndex) in Class;
-    NestHost(ClassIndex) in Class;
-    NestMembers(Vec<ClassIndex>) in Class;
+    NestHost(ClassIndex) in Class, nest_host;
+    NestMembers(Vec<ClassIndex>) in Class, nest_members;
     Record(Record) in Class, record;
     PermittedSubclasses(Vec<ClassIndex>) in Class, permitted_subclasses;
     LoadableDescriptors(Vec<Utf8Index>) in Class, loadable_descriptors;

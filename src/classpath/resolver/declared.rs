@@ -11,14 +11,23 @@ use crate::classfile::names::{Names, Span};
 use crate::classfile::{Class, Member, ReferenceKind};
 use crate::classpath::jvm::ClassCopy;
 
+/// The JVM ignores the attributes of nests before Java 11, and of sealed classes before Java 17.
+const NESTS_MAJOR_VERSION: u16 = 55;
+const SEALED_MAJOR_VERSION: u16 = 61;
+
 /// One copy of a class. Whatever else is wanted of it is in `declarations_of(&copy.file)`.
 pub struct DeclaredClass {
     pub copy: ClassCopy,
     pub access_flags: u16,
+    pub major_version: u16,
+    pub minor_version: u16,
     names: Names,
     name: Span,
     superclass: Option<Span>,
     interfaces: Box<[Span]>,
+    nest_host: Option<Span>,
+    nest_members: Box<[Span]>,
+    permitted_subclasses: Option<Box<[Span]>>,
     /// The fields and then the methods, each sorted by name and descriptor.
     members: Box<[Row]>,
     field_count: usize,
@@ -78,13 +87,27 @@ impl DeclaredClass {
                 descriptor: names.add(descriptor),
             })
         });
+        let since =
+            |version| if class.major_version < version { &[][..] } else { &class.attributes };
+        let (nest, sealed) = (since(NESTS_MAJOR_VERSION), since(SEALED_MAJOR_VERSION));
         Self {
             copy,
             access_flags: class.access_flags,
+            major_version: class.major_version,
+            minor_version: class.minor_version,
             bridges: bridges.collect(),
             name: names.add(class.this_class),
             superclass: class.super_class.is_present().then(|| names.add(class.super_class)),
             interfaces: class.interfaces.iter().map(|&name| names.add(name)).collect(),
+            nest_host: nest.nest_host().map(|&name| names.add(name)),
+            nest_members: nest
+                .nest_members()
+                .into_iter()
+                .flatten()
+                .map(|&name| names.add(name))
+                .collect(),
+            permitted_subclasses: (sealed.permitted_subclasses())
+                .map(|all| all.iter().map(|&name| names.add(name)).collect()),
             members: members.into(),
             field_count: class.fields.len(),
             names: names.finish(),
@@ -106,8 +129,13 @@ impl DeclaredClass {
         self.package() == other.package() && self.copy.root.loader() == other.copy.root.loader()
     }
 
+    /// Whether it has any of these flags.
+    pub fn is(&self, flags: u16) -> bool {
+        self.access_flags & flags != 0
+    }
+
     pub fn is_interface(&self) -> bool {
-        self.access_flags & ACC_INTERFACE != 0
+        self.is(ACC_INTERFACE)
     }
 
     pub fn superclass(&self) -> Option<&[u8]> {
@@ -125,6 +153,24 @@ impl DeclaredClass {
     /// The names of its direct supertypes.
     pub fn supertypes(&self) -> impl Iterator<Item = &[u8]> {
         self.superclass().into_iter().chain(self.interfaces())
+    }
+
+    /// The class that this one names as the host of its nest. The host must agree.
+    pub fn nest_host(&self) -> Option<&[u8]> {
+        self.nest_host.map(|name| &self.names[name])
+    }
+
+    pub fn has_nest_member(&self, name: &[u8]) -> bool {
+        self.nest_members.iter().any(|&member| &self.names[member] == name)
+    }
+
+    pub fn is_sealed(&self) -> bool {
+        self.permitted_subclasses.is_some()
+    }
+
+    /// Whether it is sealed, and lists this subclass.
+    pub fn permits(&self, name: &[u8]) -> bool {
+        self.permitted_subclasses.iter().flatten().any(|&subclass| &self.names[subclass] == name)
     }
 
     pub fn fields(self: &Arc<Self>) -> impl Iterator<Item = DeclaredMember> + use<'_> {
