@@ -2,6 +2,7 @@
 
 mod answer;
 mod followed;
+mod lambda;
 mod meaning;
 mod places;
 mod refs;

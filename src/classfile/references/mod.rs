@@ -5,6 +5,7 @@ mod walk;
 
 use std::borrow::Cow;
 
+use super::pool::{Constant, Pool};
 use super::{Class, ReferenceKind, Result};
 
 /// The part of a class that holds a reference.
@@ -102,6 +103,24 @@ pub struct MemberReference<'a> {
     pub owner: &'a [u8],
     pub name: &'a [u8],
     pub descriptor: &'a [u8],
+}
+
+impl<'a> MemberReference<'a> {
+    /// `None` unless the pool has a field or method reference at `index`.
+    pub fn at(pool: &'a Pool, index: u16, kind: ReferenceKind, is_handle: bool) -> Option<Self> {
+        let constant = pool.get(index);
+        let member = constant.member()?;
+        let (name, descriptor) = pool.name_and_type(member.name_and_type);
+        let is_interface = matches!(constant, Constant::InterfaceMethodref { .. });
+        Some(Self {
+            kind,
+            is_interface,
+            is_handle,
+            owner: pool.name(member.class),
+            name,
+            descriptor,
+        })
+    }
 }
 
 impl Class {

@@ -229,15 +229,13 @@ impl<'a, F: FnMut(Site, Reference<'a>)> Walk<'a, F> {
     }
 
     fn member(&mut self, index: u16, kind: ReferenceKind, is_handle: bool) {
-        let constant = self.pool.get(index);
-        let Some(member) = constant.member() else { return };
-        let owner = self.pool.name(member.class);
-        let (name, descriptor) = self.pool.name_and_type(member.name_and_type);
+        let Some(reference) = MemberReference::at(self.pool, index, kind, is_handle) else {
+            return;
+        };
+        let MemberReference { owner, name, descriptor, .. } = reference;
         if !self.charge(owner.len() + name.len()) {
             return;
         }
-        let is_interface = matches!(constant, Constant::InterfaceMethodref { .. });
-        let reference = MemberReference { kind, is_interface, is_handle, owner, name, descriptor };
         (self.each)(self.site, Reference::Member(reference));
         if owner.starts_with(b"[") {
             self.descriptor(owner, Usage::ArrayOwner);

@@ -140,7 +140,7 @@ fn add_keys_of_pool(class: &Class, keys: &mut Vec<Key>, scanned: &mut Scanned) {
 }
 
 /// The class that a method returns. For the call site of a lambda, it is the lambda's interface.
-pub fn result_class(descriptor: &[u8]) -> Option<&[u8]> {
+fn result_class(descriptor: &[u8]) -> Option<&[u8]> {
     match MethodDescriptor::parse(descriptor)?.result.element {
         Element::Class(name) => Some(name),
         Element::Primitive(_) => None,

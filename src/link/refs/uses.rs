@@ -6,19 +6,16 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::keys::{Key, NameHash};
-use super::scan::result_class;
 use crate::cache::Weigh;
 use crate::classfile::attribute::Attributes;
-use crate::classfile::instruction::Operand;
 use crate::classfile::names::{Names, Span};
-use crate::classfile::opcode::Opcode;
-use crate::classfile::pool::Constant;
 use crate::classfile::references::{Reference, Site, Usage};
 use crate::classfile::{Class, ReferenceKind};
 use crate::classpath::{
     ClassCopy, DeclaredClass, PathRoot, Resolver, class_with_members_of, read_class,
 };
 use crate::error::{Error, Result};
+use crate::link::lambda::Lambda;
 use crate::link::places::{Place, PlaceNames};
 use crate::source::Located;
 
@@ -163,9 +160,7 @@ fn for_each_use<'a>(
     for (position, method) in class.methods.iter().enumerate() {
         let code = method.attributes.code().filter(|_| !class.bootstrap_methods().is_empty());
         for instruction in code.iter().flat_map(|code| &code.bytecode.instructions) {
-            if let (Opcode::InvokeDynamic, Operand::Pool { index, .. }) =
-                (instruction.opcode, instruction.operand)
-                && let Some((interface, name, descriptor)) = lambda_at(class, index)
+            if let Some(Lambda { interface, name, descriptor, .. }) = Lambda::of(class, instruction)
             {
                 let site = Site::Method { position, offset: Some(instruction.at) };
                 each(site, member(How::Lambda, interface, name, descriptor));
@@ -182,21 +177,4 @@ fn is_mention(class: &Class, name: &[u8], usage: Usage) -> bool {
         Usage::LocalVariable => name != class.name(),
         _ => !usage.is_bookkeeping(),
     }
-}
-
-/// The interface, name and descriptor of the method that a call site of `LambdaMetafactory` implements.
-fn lambda_at(class: &Class, call_site: u16) -> Option<(&[u8], &[u8], &[u8])> {
-    let pool = &class.pool;
-    let Constant::InvokeDynamic { bootstrap, name_and_type } = pool.get(call_site) else {
-        return None;
-    };
-    let bootstrap = class.bootstrap_methods().get(usize::from(bootstrap))?;
-    let Constant::MethodHandle { reference, .. } = pool.get(bootstrap.method) else { return None };
-    let Constant::MethodType { descriptor } = pool.get(*bootstrap.arguments.first()?) else {
-        return None;
-    };
-    let (name, factory) = pool.name_and_type(name_and_type);
-    let is_lambda =
-        pool.name(pool.get(reference).member()?.class) == b"java/lang/invoke/LambdaMetafactory";
-    is_lambda.then_some((result_class(factory)?, name, pool.utf8(descriptor)))
 }
