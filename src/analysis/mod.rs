@@ -19,7 +19,7 @@ pub use error::{Error, Result};
 pub use flow::{Block, Catch, ControlFlow};
 pub use frame::Frame;
 pub use locals::Locals;
-pub use types::{Assumption, Type};
+pub use types::{Assumption, THROWABLE, Type};
 
 use crate::classfile::code::Code;
 use crate::classfile::instruction::Instruction;

@@ -14,8 +14,8 @@ use crate::error::Result;
 use crate::source::host::Observer;
 use crate::source::{File, Location};
 pub use jvm::{
-    ClassCopy, Contents, Jdk, JdkChoice, JvmClassPath, Loader, Module, Origin, PathRoot,
-    SourcesAndLibraries,
+    ClassCopy, Contents, Jdk, JdkChoice, JvmClassPath, Loader, MAJOR_VERSION_OFFSET, Module,
+    Origin, PathRoot, SourcesAndLibraries,
 };
 pub use merged::MergedClassPath;
 pub use models::{Lookup, declarations_of, decode_bounded, is_class, model_of, read_class};

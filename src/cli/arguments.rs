@@ -67,6 +67,9 @@ pub enum Command {
         after_help = "Example:\n  jarfs refs --depth 3 'app.jar:lib/*' java.lang.System.exit"
     )]
     Refs(super::refs::Refs),
+    /// Show what will fail to link, with the error that the JVM would throw
+    #[command(after_help = "Example:\n  jarfs check app.jar --class-path 'lib/*'")]
+    Check(super::check::Check),
     /// Print a completion script for a shell
     Completions {
         /// The shell to complete for

@@ -5,6 +5,7 @@ mod arguments;
 mod auto_unmount;
 mod blocking;
 mod cat;
+mod check;
 mod class_path_options;
 #[cfg(feature = "fuse")]
 mod daemon;
@@ -84,6 +85,7 @@ fn run(command: Command) -> Result<Outcome> {
         Command::Export(arguments) => export::run(&arguments),
         Command::Which(arguments) => Ok(which::run(&arguments)),
         Command::Refs(arguments) => Ok(refs::run(&arguments)),
+        Command::Check(arguments) => Ok(check::run(&arguments)),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut arguments::command(), "jarfs", &mut script);

@@ -1,4 +1,4 @@
-//! What `which` and `refs` share: their options, and how they print an answer and exit.
+//! The options that `which` and `refs` share, and how a command prints an answer and exits.
 
 use std::path::PathBuf;
 
@@ -39,11 +39,23 @@ impl Question {
                 std::mem::forget(resolver);
                 print(&answer?)
             });
-        outcome.unwrap_or_else(|error| {
-            log::error!("{error}");
-            Outcome::Trouble
-        })
+        outcome.unwrap_or_else(trouble)
     }
+}
+
+/// Prints an answer whose lines are bad news. The status is diff's: 1 if there are any, and 2 after
+/// trouble.
+pub fn report_findings(answer: Result<Answer>) -> Outcome {
+    match answer.and_then(|answer| print(&answer)).unwrap_or_else(trouble) {
+        Outcome::Whole => Outcome::Flawed,
+        Outcome::Flawed => Outcome::Whole,
+        Outcome::Trouble => Outcome::Trouble,
+    }
+}
+
+fn trouble(error: Error) -> Outcome {
+    log::error!("{error}");
+    Outcome::Trouble
 }
 
 fn print(answer: &Answer) -> Result<Outcome> {

@@ -8,6 +8,7 @@ mod api_view;
 mod archives;
 mod cat_symbols;
 mod changes;
+mod check;
 mod class_path;
 mod command_line;
 mod diff_command;

@@ -88,6 +88,7 @@ const SETUP: &str = r#"
     build original.jar -g; build rebuilt.jar -g:none
     sed -i 's/"Hello"/"Hi"/' src/demo/Main.java; sed -i 's/public static int days/static int days/' src/demo/Flow.java
     build lib-1.1.jar -g; cp original.jar lib-1.0.jar
+    echo 'class Client { int total() { return demo.Flow.days(2); } }' >Client.java; javac -cp lib-1.0.jar Client.java; jar -cf client.jar Client.class
     mkdir repository; cp app.jar repository/app-1.0.jar; jar -cf repository/other-2.0.jar src/demo/settings.properties
     jlink -p lib-1.0.jar --add-modules demo --output old-jdk; jlink -p lib-1.1.jar --add-modules demo --output new-jdk
     export HOME=$PWD GIT_CONFIG_NOSYSTEM=1; git init -q; git add lib-1.0.jar
@@ -97,7 +98,13 @@ const SETUP: &str = r#"
 fn the_recipes_print_what_they_show() {
     let scratch = Scratch::new();
     scratch.sh(SETUP);
-    for page in ["docs/usage.md", "docs/class-paths.md", "docs/diffing.md", "docs/editors.md"] {
+    for page in [
+        "docs/usage.md",
+        "docs/class-paths.md",
+        "docs/linkage.md",
+        "docs/diffing.md",
+        "docs/editors.md",
+    ] {
         let recipes = blocks(page, "console");
         assert!(!recipes.is_empty() && blocks(page, "sh").is_empty());
         for recipe in recipes {

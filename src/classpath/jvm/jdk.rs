@@ -17,7 +17,7 @@ use crate::source::{Location, Source, Store};
 pub(super) const OBJECT_FILE: &str = "java/lang/Object.class";
 
 /// Java N writes class files of this major version plus N.
-const MAJOR_VERSION_OFFSET: u16 = 44;
+pub const MAJOR_VERSION_OFFSET: u16 = 44;
 
 pub struct Jdk {
     /// The version of Java, such as 17.

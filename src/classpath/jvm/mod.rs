@@ -18,7 +18,7 @@ use crate::error::Result;
 use crate::source::host::Observer;
 use crate::source::{Source, Store};
 use jdk::OBJECT_FILE;
-pub use jdk::{Jdk, JdkChoice};
+pub use jdk::{Jdk, JdkChoice, MAJOR_VERSION_OFFSET};
 pub use module::Module;
 use opener::Opener;
 pub use root::{ClassCopy, Contents, Loader, Origin, PathRoot};
