@@ -192,6 +192,19 @@ impl TreeOptions {
         options
     }
 
+    /// The names of the given options that only change what a tree shows.
+    pub fn given_for_display(&self) -> impl Iterator<Item = &'static str> {
+        let options = [
+            ("--view", self.view.is_some()),
+            ("--flat", self.flat),
+            ("--merge", self.merge),
+            ("--strip", !self.strip.is_empty()),
+            ("--show", !self.show.is_empty()),
+            ("--sources", self.sources.is_some()),
+        ];
+        options.into_iter().filter_map(|(name, is_given)| is_given.then_some(name))
+    }
+
     pub fn options(&self) -> Options {
         let rendering = view::Options {
             view: self.view.unwrap_or(view::DEFAULT),

@@ -8,8 +8,9 @@ use clap::{Args, ValueHint};
 
 use super::arguments::TreeOptions;
 use super::output::Output;
-use super::{Outcome, messages};
+use super::{Outcome, breaking, messages, question};
 use crate::error::{Error, Result};
+use crate::link::Answer;
 use crate::source::host::HostOptions;
 use crate::source::names;
 use crate::tree::{Appearance, Inputs, Selection};
@@ -24,6 +25,9 @@ pub struct Diff {
     /// Print only a line for each archive or module that differs
     #[arg(long, group = "form")]
     stat: bool,
+    /// Print only the changes that can make code compiled against OLD fail on NEW
+    #[arg(long, group = "form")]
+    breaking: bool,
     /// A jar, JDK home or directory, a class path such as 'app.jar:lib/*', or @FILE
     old: PathBuf,
     /// The same, in its new version
@@ -35,6 +39,9 @@ pub struct Diff {
 
 /// The status is that of `diff`: 1 if anything differs, and 2 after trouble.
 pub fn run(arguments: &Diff) -> Outcome {
+    if arguments.breaking {
+        return question::report_findings(breaking_changes(arguments));
+    }
     match print_differences(arguments) {
         Ok(outcome) => outcome,
         // There was a difference to print, and the reader has seen enough of it.
@@ -44,6 +51,23 @@ pub fn run(arguments: &Diff) -> Outcome {
             Outcome::Trouble
         }
     }
+}
+
+fn breaking_changes(Diff { tree, old, new, paths, .. }: &Diff) -> Result<Answer> {
+    for name in tree.given_for_display() {
+        log::warn!("{name} has no effect with --breaking, which compares two class paths");
+    }
+    let selection = Selection::new(paths);
+    let mut answer =
+        breaking::answer([old, new], &tree.class_path, tree.options().release, &selection)?;
+    answer.faults.extend(unmatched(&selection));
+    Ok(answer)
+}
+
+fn unmatched(selection: &Selection) -> impl Iterator<Item = String> {
+    selection
+        .unmatched()
+        .map(|path| format!("{path}: no such class, package or file on either side"))
 }
 
 fn print_differences(arguments: &Diff) -> Result<Outcome> {
@@ -70,11 +94,7 @@ fn print_differences(arguments: &Diff) -> Result<Outcome> {
                 .write_patch(Appearance { is_terminal, has_colour }, |text| output.write(text))?,
         );
     }
-    faults.extend(
-        selection
-            .unmatched()
-            .map(|path| format!("{path}: no such class, package or file on either side")),
-    );
+    faults.extend(unmatched(&selection));
     faults.iter().for_each(|fault| log::error!("{fault}"));
     let is_same = changes.summary().is_empty();
     // The process is about to end, which frees two large trees faster than dropping them would.

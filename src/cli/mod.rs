@@ -4,6 +4,7 @@ mod arguments;
 #[cfg(feature = "fuse")]
 mod auto_unmount;
 mod blocking;
+mod breaking;
 mod cat;
 mod check;
 mod class_path_options;

@@ -1,8 +1,9 @@
 //! Questions about a whole class path, all answered with one resolver.
 
 mod answer;
-mod followed;
+mod breaking;
 mod check;
+mod followed;
 mod lambda;
 mod meaning;
 mod places;
@@ -13,8 +14,9 @@ mod symbol;
 mod which;
 
 pub use answer::Answer;
-pub use followed::FollowedClassPath;
+pub use breaking::{Candidate, breaking_changes};
 pub use check::{Baseline, check};
+pub use followed::FollowedClassPath;
 pub use meaning::Meaning;
 pub use places::{Place, PlaceNames};
 pub use refs::{ClassRefs, refs};

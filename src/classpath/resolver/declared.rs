@@ -173,6 +173,16 @@ impl DeclaredClass {
         self.permitted_subclasses.iter().flatten().any(|&subclass| &self.names[subclass] == name)
     }
 
+    /// Whether both declare the same fields and methods, with the same flags.
+    pub fn has_members_of(&self, other: &Self) -> bool {
+        self.members.len() == other.members.len()
+            && self.members.iter().zip(&other.members).all(|(own, others)| {
+                own.access_flags == others.access_flags
+                    && self.names[own.name] == other.names[others.name]
+                    && self.names[own.descriptor] == other.names[others.descriptor]
+            })
+    }
+
     pub fn fields(self: &Arc<Self>) -> impl Iterator<Item = DeclaredMember> + use<'_> {
         self.members_in(0..self.field_count)
     }
