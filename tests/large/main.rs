@@ -8,6 +8,7 @@ mod following;
 mod jdks;
 mod killing;
 mod libraries;
+mod linkage;
 mod packages;
 mod privileges;
 mod resolution;

@@ -3,8 +3,9 @@
 use jarfs::classfile::Class;
 
 use crate::support::class_file::{ClassFile, RETURN, THIS, u2s};
+use crate::support::library_changes::{assert_agrees_with_the_jvm, cases};
 use crate::support::models::encoded;
-use crate::support::{Scratch, assert_has};
+use crate::support::{JDK, Scratch, assert_has};
 
 const APP: &str = "package app; import lib.*; public class App implements Task {
     void run() {
@@ -57,6 +58,14 @@ fn trouble(scratch: &Scratch, arguments: &str) -> String {
     let ran = scratch.run(&format!("JAVA_HOME=$JDK jarfs check {arguments}"));
     assert_eq!((ran.status, ran.err.lines().count()), (2, 1), "{}", ran.err);
     ran.err
+}
+
+#[test]
+fn a_part_of_the_library_changes_ends_as_it_does_on_the_jvm() {
+    // JDK 17 has another name than JDK 25 for the error of conflicting defaults.
+    let alike = cases().into_iter().filter(|case| !case.name.contains("conflict"));
+    let some: Vec<_> = alike.step_by(3).collect();
+    assert_agrees_with_the_jvm(&JDK.display().to_string(), &some);
 }
 
 #[test]

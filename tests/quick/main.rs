@@ -7,6 +7,7 @@ mod analysis;
 mod api_view;
 mod archives;
 mod cat_symbols;
+mod breaking;
 mod changes;
 mod check;
 mod class_path;

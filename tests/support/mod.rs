@@ -5,6 +5,7 @@
 
 pub mod class_file;
 pub mod judges;
+pub mod library_changes;
 pub mod manual;
 pub mod models;
 pub mod quine;
