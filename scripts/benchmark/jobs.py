@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from .linkage import LINKAGE
 from .timing import Figure, Race, Run
 
 CALL = "java.lang.System.arraycopy:"
@@ -177,5 +178,11 @@ OTHERS = [
     Figure("a 1 GiB resource, `unzip -p`", Run("unzip -p large.jar >/dev/null", is_slow=True)),
 ]  # fmt: skip
 
-RACES = {"search": SEARCH, "start": START, "scale": SCALE, "questions": QUESTIONS}
+RACES = {
+    "search": SEARCH,
+    "start": START,
+    "scale": SCALE,
+    "questions": QUESTIONS,
+    "linkage": LINKAGE,
+}
 SOLOS = {"figures": FIGURES, "others": OTHERS}
