@@ -89,6 +89,7 @@ const SETUP: &str = r#"
     sed -i 's/"Hello"/"Hi"/' src/demo/Main.java; sed -i 's/public static int days/static int days/' src/demo/Flow.java
     build lib-1.1.jar -g; cp original.jar lib-1.0.jar
     echo 'class Client { int total() { return demo.Flow.days(2); } }' >Client.java; javac -cp lib-1.0.jar Client.java; jar -cf client.jar Client.class
+    mkdir before after; cp lib-1.0.jar before; cp lib-1.1.jar after
     mkdir repository; cp app.jar repository/app-1.0.jar; jar -cf repository/other-2.0.jar src/demo/settings.properties
     jlink -p lib-1.0.jar --add-modules demo --output old-jdk; jlink -p lib-1.1.jar --add-modules demo --output new-jdk
     export HOME=$PWD GIT_CONFIG_NOSYSTEM=1; git init -q; git add lib-1.0.jar
