@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from .linkage import LINKAGE
 from .timing import Figure, Race, Run
 
 CALL = "java.lang.System.arraycopy:"
@@ -77,16 +76,23 @@ START = [
 DIFF = "diff -ru mnt/old mnt/new | wc -l"
 COMPARE = "`--changes` of `java.base` 21 and 25, then `diff -ru`"
 COMPARE_BASE = cold("--changes base21.jar base25.jar", DIFF)
+KRAKATAU_DIFF = (
+    "Krakatau's file per class and `diff -r`",
+    emptied(
+        "krakatau-peer base21.jar out/a & krakatau-peer base25.jar out/b; wait;"
+        " diff -ru out/a out/b | wc -l"
+    ),
+)
 # A peer's diff is mostly noise, so it cannot agree with ours.
 SCALE = [
     Race(COMPARE, COMPARE_BASE, "Krakatau's two listings and `diff`",
          Run("diff -u <(krakatau-peer base21.jar) <(krakatau-peer base25.jar) | wc -l",
              is_slow=True),
          10, must_agree=False),
-    Race(COMPARE, COMPARE_BASE, "Krakatau's file per class and `diff -r`",
-         emptied("krakatau-peer base21.jar out/a & krakatau-peer base25.jar out/b; wait;"
-                 " diff -ru out/a out/b | wc -l"),
-         None, must_agree=False),
+    Race(COMPARE, COMPARE_BASE, *KRAKATAU_DIFF, None, must_agree=False),
+    Race("`jarfs diff` of `java.base` 21 and 25",
+         Run("jarfs diff base21.jar base25.jar 2>/dev/null | wc -l"), *KRAKATAU_DIFF, 3,
+         must_agree=False),
     Race("a jar with 10 times the classes, cold `grep -r`",
          cold("tenfold.jar", f"echo $(($(grep {COUNT_CALLS}) / 10))"), "the small jar",
          GREP_TREE, 1 / 12),
@@ -111,6 +117,14 @@ QUESTIONS = [
          Run("unzip -p 'spark351/*.jar' 2>/dev/null | grep -acF readObject"), 3, must_agree=False),
     Race("`refs --depth 5`, Spark's jars", refs("--depth 5"), "`refs`", refs(""), 1 / 2,
          must_agree=False),
+    Race("mount alone with `--show refs`, Spark's jars",
+         cold("--show refs spark351", "echo up"), "without it", cold("spark351", "echo up"), None),
+]  # fmt: skip
+
+LINKAGE = [
+    # jdeps lists what each class uses, and we find nothing amiss, so the outputs cannot agree.
+    Race("`jarfs check` of `java.base`", Run("jarfs check base17.jar"), "`jdeps -v`",
+         Run("jdk17/bin/jdeps -v base17.jar >/dev/null"), 3, must_agree=False),
 ]  # fmt: skip
 
 # Of the changed method files, those whose descriptor stayed.
