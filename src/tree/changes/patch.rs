@@ -33,8 +33,10 @@ impl Changes {
         let (mut pairs, mut faults) = (Vec::new(), Vec::new());
         self.collect_pairs("", [root(0)?, root(1)?], &mut pairs)?;
         let work = |pairs: &[Pair]| {
-            let mut batch =
-                Batch { writer: Writer { out: Vec::new(), appearance }, faults: Vec::new() };
+            let mut batch = Batch {
+                writer: Writer::new(appearance, BATCH_SIZE * (8 << 10)),
+                faults: Vec::new(),
+            };
             for (path, stats) in pairs {
                 if let Err(error) = catch_panic(|| self.add_pair(&mut batch, path, *stats)) {
                     batch.faults.push(format!("{path}: {error}"));

@@ -3,7 +3,10 @@
 use std::io::Write;
 use std::time::SystemTime;
 
-use imara_diff::{Algorithm, Diff, Hunk, InternedInput};
+use foldhash::HashMap;
+use imara_diff::{Algorithm, Diff, Hunk, InternedInput, Interner, sources::byte_lines};
+
+use itoa::Buffer;
 
 use super::Both;
 use crate::escape::push_visible;
@@ -22,7 +25,11 @@ pub struct Appearance {
 
 pub struct Writer {
     pub out: Vec<u8>,
-    pub appearance: Appearance,
+    appearance: Appearance,
+    /// The files of one archive have few different times, and each takes long to spell.
+    times: HashMap<SystemTime, String>,
+    /// For the lines above each patch, so that they need no memory of their own.
+    scratch: String,
 }
 
 /// One side of a difference. An absent file is empty, and has the time 0, from which `patch` knows.
@@ -36,6 +43,11 @@ pub fn is_binary(start: &[u8]) -> bool {
 }
 
 impl Writer {
+    pub fn new(appearance: Appearance, capacity: usize) -> Self {
+        let (times, scratch) = Default::default();
+        Self { out: Vec::with_capacity(capacity), appearance, times, scratch }
+    }
+
     /// A line about the two files at `path` that is not part of a patch: `{}` stands for each.
     pub fn remark(&mut self, template: &str, path: &str) {
         let mut parts = template.split("{}");
@@ -47,20 +59,21 @@ impl Writer {
     }
 
     pub fn patch(&mut self, path: &str, [old, new]: Both<Version>) {
-        let [old_name, new_name] = ["old", "new"].map(|side| quoted(&format!("{side}/{path}")));
-        self.line("1", b"diff -ruN ", format!("{old_name} {new_name}").as_bytes());
-        self.line("1", b"--- ", format!("{old_name}\t{}", local_time(old.modified)).as_bytes());
-        self.line("1", b"+++ ", format!("{new_name}\t{}", local_time(new.modified)).as_bytes());
-        let [old_lines, new_lines]: Both<Vec<_>> =
-            [old.bytes, new.bytes].map(|bytes| imara_diff::sources::byte_lines(bytes).collect());
-        let hunks = if old_lines.is_empty() || new_lines.is_empty() {
-            vec![Hunk { before: 0..old_lines.len() as u32, after: 0..new_lines.len() as u32 }]
-        } else {
-            let input = InternedInput::new(old.bytes, new.bytes);
-            let mut diff = Diff::compute(Algorithm::Myers, &input);
-            diff.postprocess_no_heuristic(&input);
-            diff.hunks().collect()
-        };
+        let [old_name, new_name] = ["old/", "new/"].map(|side| quoted([side, path].concat()));
+        self.line_of("1", b"diff -ruN ", [&old_name, " ", &new_name]);
+        for (mark, name, time) in
+            [(b"--- ", old_name, old.modified), (b"+++ ", new_name, new.modified)]
+        {
+            let spelled = self.times.remove(&time).unwrap_or_else(|| local_time(time));
+            self.line_of("1", mark, [&name, "\t", &spelled]);
+            self.times.insert(time, spelled);
+        }
+        let [old_lines, new_lines] = [old.bytes, new.bytes].map(|bytes| {
+            let mut lines = Vec::with_capacity(memchr::memchr_iter(b'\n', bytes).count() + 1);
+            lines.extend(byte_lines(bytes));
+            lines
+        });
+        let hunks = changed_lines(&old_lines, &new_lines);
         for group in
             hunks.chunk_by(|earlier, later| later.before.start - earlier.before.end <= 2 * CONTEXT)
         {
@@ -73,9 +86,16 @@ impl Writer {
         let (first, last) = (&group[0], &group[group.len() - 1]);
         let (above, below) =
             (first.before.start.min(CONTEXT), (old.len() as u32 - last.before.end).min(CONTEXT));
-        let old_range = range(first.before.start - above, last.before.end + below);
-        let new_range = range(first.after.start - above, last.after.end + below);
-        self.line("36", b"@@ ", format!("-{old_range} +{new_range} @@").as_bytes());
+        self.line_of(
+            "36",
+            b"@@ -",
+            [
+                &range(first.before.start - above, last.before.end + below),
+                " +",
+                &range(first.after.start - above, last.after.end + below),
+                " @@",
+            ],
+        );
         let mut next = first.before.start - above;
         for Hunk { before, after } in group {
             self.lines("", b" ", &old[next as usize..before.start as usize]);
@@ -94,6 +114,14 @@ impl Writer {
                 self.line("", b"\\ ", b"No newline at end of file");
             }
         }
+    }
+
+    fn line_of<const N: usize>(&mut self, colour: &str, mark: &[u8], parts: [&str; N]) {
+        let mut text = std::mem::take(&mut self.scratch);
+        text.clear();
+        text.extend(parts);
+        self.line(colour, mark, text.as_bytes());
+        self.scratch = text;
     }
 
     /// `colour` is the parameter of the terminal's escape sequence, or empty for none.
@@ -122,19 +150,32 @@ impl Writer {
     }
 }
 
+fn changed_lines<'a>(old: &[&'a [u8]], new: &[&'a [u8]]) -> Vec<Hunk> {
+    if old.is_empty() || new.is_empty() {
+        return vec![Hunk { before: 0..old.len() as u32, after: 0..new.len() as u32 }];
+    }
+    let mut interner = Interner::new(old.len() + new.len());
+    let [before, after] =
+        [old, new].map(|lines| lines.iter().map(|&line| interner.intern(line)).collect());
+    let input = InternedInput { before, after, interner };
+    let mut diff = Diff::compute(Algorithm::Myers, &input);
+    diff.postprocess_no_heuristic(&input);
+    diff.hunks().collect()
+}
+
 /// Lines count from 1, and an empty range is named by the line before it.
 fn range(start: u32, end: u32) -> String {
     match end - start {
-        0 => format!("{start},0"),
-        1 => format!("{end}"),
-        length => format!("{},{length}", start + 1),
+        1 => end.to_string(),
+        length => [Buffer::new().format(start + length.min(1)), ",", Buffer::new().format(length)]
+            .concat(),
     }
 }
 
 /// A name with a space, a quote or anything but printable ASCII is written as a string of C.
-fn quoted(name: &str) -> String {
+fn quoted(name: String) -> String {
     if name.bytes().all(|byte| byte.is_ascii_graphic() && !matches!(byte, b'"' | b'\\')) {
-        return name.to_owned();
+        return name;
     }
     let escaped = name.bytes().map(|byte| match byte {
         b'\t' | b'\n' | b'\r' | b'"' | b'\\' => byte.escape_ascii().to_string(),
