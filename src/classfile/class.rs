@@ -157,6 +157,14 @@ impl Class {
         references.into_iter().zip(sizes).map(|(count, size): (usize, _)| count * size).sum()
     }
 
+    /// Whether [`Self::referenced_size`] is over `limit`, for a class file of this size. Most are so
+    /// small that nothing need be counted: a use takes a byte, and an entry has at most three texts.
+    pub fn refers_to_more_than(&self, limit: usize, file_size: usize) -> bool {
+        let lengths =
+            (0..self.pool.constants.len()).map(|index| self.pool.utf8(index as u16).len());
+        file_size * 3 * lengths.max().unwrap_or(0) > limit && self.referenced_size() > limit
+    }
+
     /// A close estimate of the memory that the model took when it was decoded, with the
     /// allocator's overhead. Later edits do not change it.
     pub fn heap_size(&self) -> usize {

@@ -85,13 +85,17 @@ pub fn read_class(file: &File) -> Result<Content> {
 
 /// Decodes a class that will be sorted or searched.
 pub fn decode_bounded(bytes: &[u8]) -> classfile::Result<Class> {
-    Class::decode(bytes).and_then(bounded)
+    bounded(Class::decode, bytes)
 }
 
 /// Sorting and searching take time in proportion to the text that a class refers to, which can be
 /// far more than its size.
-pub(super) fn bounded(class: Class) -> classfile::Result<Class> {
-    if class.referenced_size() > limits::TEXT_SIZE {
+pub(super) fn bounded(
+    decode: fn(&[u8]) -> classfile::Result<Class>,
+    bytes: &[u8],
+) -> classfile::Result<Class> {
+    let class = decode(bytes)?;
+    if class.refers_to_more_than(limits::TEXT_SIZE, bytes.len()) {
         return Err(classfile::Error::text_too_long());
     }
     Ok(class)
@@ -116,8 +120,8 @@ fn shared(
 ) -> Result<Lookup> {
     let load = || -> Result<Class> {
         match bytes {
-            Some(bytes) => Ok(bounded(decode(bytes)?)?),
-            None => Ok(bounded(decode(&read_class(file)?.bytes)?)?),
+            Some(bytes) => Ok(bounded(decode, bytes)?),
+            None => Ok(bounded(decode, &read_class(file)?.bytes)?),
         }
     };
     let lookup = file.cached(key, || match load() {

@@ -116,7 +116,7 @@ impl Resolver {
         if let Some((given, class)) = decoded.filter(|(given, _)| given.is_same(&copy)) {
             return Ok(Some(DeclaredClass::new(given.clone(), class)));
         }
-        let class = bounded(Class::decode_declarations(&read_class(&copy.file)?.bytes)?)?;
+        let class = bounded(Class::decode_declarations, &read_class(&copy.file)?.bytes)?;
         if class.name() != name {
             let other = mutf8::to_string_lossy(class.name()).replace('/', ".");
             return Err(Error::invalid(format!("its file holds the class {other}")));
