@@ -2,7 +2,9 @@
 //!
 //! Barring collisions, a name depends on its method alone, so it is the same in every version.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
+
+use foldhash::{HashSet, HashSetExt};
 
 use crate::classfile::descriptor::{Element, FieldType, MethodDescriptor};
 use crate::classfile::flags::ACC_BRIDGE;
@@ -48,7 +50,12 @@ impl<'a> PlainName<'a> {
 
     /// As a file system that ignores case would see it.
     fn folded(&self) -> String {
-        self.stem.to_lowercase() + self.extension
+        if !self.stem.is_ascii() {
+            return self.stem.to_lowercase() + self.extension;
+        }
+        let mut folded = [&self.stem, self.extension].concat();
+        folded.make_ascii_lowercase();
+        folded
     }
 }
 
