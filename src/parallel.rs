@@ -1,37 +1,77 @@
 //! Work on all processors whose results are needed in order.
 
-use std::collections::VecDeque;
-use std::sync::mpsc::sync_channel;
+use std::collections::HashMap;
 
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, catch_panic};
 
 /// With this many jobs under way for each thread, one slow job does not leave the others idle.
 const JOBS_PER_THREAD: usize = 4;
 
 /// Runs `work` for each job on rayon's threads, and passes the results to `consume` in the order of
 /// the jobs. Rayon's own iterators would hold all results at once; here the workers wait for a slow
-/// consumer, so memory stays bounded. It must not be called from one of rayon's threads.
-pub fn map_in_order<Job: Send, Output: Send>(
-    jobs: impl Iterator<Item = Job>,
+/// consumer, so memory stays bounded. They also call `consume` themselves, which saves waking
+/// another thread for each result. A waiting worker takes no other task, so `work` must not use rayon.
+pub fn map_in_order<Job, Output: Send>(
+    jobs: impl Iterator<Item = Job> + Send,
     work: impl Fn(Job) -> Output + Sync,
-    mut consume: impl FnMut(Output) -> Result<()>,
+    consume: impl FnMut(Output) -> Result<()> + Send,
 ) -> Result<()> {
-    let (mut jobs, mut under_way, work) = (jobs.fuse(), VecDeque::new(), &work);
-    rayon::in_place_scope_fifo(|scope| {
-        loop {
-            let room = JOBS_PER_THREAD * rayon::current_num_threads() - under_way.len();
-            for job in jobs.by_ref().take(room) {
-                let (sender, receiver) = sync_channel(1);
-                // The receiver is gone if an earlier result has ended the work.
-                scope.spawn_fifo(move |_| drop(sender.send(work(job))));
-                under_way.push_back(receiver);
+    let (jobs, consume) = (Mutex::new(jobs.fuse().enumerate()), Mutex::new(consume));
+    let (queue, has_moved) =
+        (Mutex::new(Queue { next: 0, done: HashMap::new(), has_failed: false }), Condvar::new());
+    let window = JOBS_PER_THREAD * rayon::current_num_threads();
+    let run = || {
+        for (position, job) in std::iter::from_fn(|| jobs.lock().next()) {
+            let mut waiting = queue.lock();
+            has_moved.wait_while(&mut waiting, |queue| {
+                position >= queue.next + window && !queue.has_failed
+            });
+            if waiting.has_failed {
+                break;
             }
-            let Some(next) = under_way.pop_front() else { return Ok(()) };
-            consume(next.recv().map_err(|_| Error::Panicked)?)?;
+            drop(waiting);
+            let output = work(job);
+            let mut ready = queue.lock().add(position, output);
+            while let Some(output) = ready {
+                consume.lock()(output)?;
+                ready = queue.lock().advance();
+                has_moved.notify_all();
+            }
         }
-    })
+        Ok(())
+    };
+    let results = rayon::broadcast(|_| {
+        catch_panic(run).inspect_err(|_| {
+            queue.lock().has_failed = true;
+            has_moved.notify_all();
+        })
+    });
+    results.into_iter().collect()
+}
+
+/// The results that wait for an earlier one. Whoever gets a result from here must consume it.
+struct Queue<Output> {
+    /// The position of the result that is consumed now, or will be next.
+    next: usize,
+    done: HashMap<usize, Output>,
+    has_failed: bool,
+}
+
+impl<Output> Queue<Output> {
+    fn add(&mut self, position: usize, output: Output) -> Option<Output> {
+        if position == self.next {
+            return Some(output);
+        }
+        self.done.insert(position, output);
+        None
+    }
+
+    fn advance(&mut self) -> Option<Output> {
+        self.next += 1;
+        self.done.remove(&self.next)
+    }
 }
 
 /// The results of `work` for all jobs, in order. It starts threads of its own, so it may run inside

@@ -27,7 +27,7 @@ impl Changes {
     pub fn write_patch(
         &self,
         appearance: Appearance,
-        mut write: impl FnMut(&[u8]) -> Result<()>,
+        mut write: impl FnMut(&[u8]) -> Result<()> + Send,
     ) -> Result<Vec<String>> {
         let root = |side: usize| self.sides[side].stat(self.sides[side].root()).map(Some);
         let (mut pairs, mut faults) = (Vec::new(), Vec::new());
