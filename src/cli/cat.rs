@@ -19,6 +19,7 @@ use crate::view::Appended;
 const BATCH_SIZE: u64 = 48 << 10;
 
 pub fn run(arguments: &Cat) -> Result<Outcome> {
+    super::start_workers()?;
     let sources = std::slice::from_ref(&arguments.source);
     let inputs = Inputs::open(sources, arguments.tree.options(), HostOptions::default())?;
     let tree = Arc::new(inputs.class_tree()?);
