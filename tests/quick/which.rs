@@ -161,8 +161,9 @@ fn a_source_with_its_own_object_uses_no_other_jdk() {
 #[test]
 fn a_home_that_is_no_jdk_is_trouble() {
     let scratch = Scratch::new();
+    let gone = format!("--jdk: {}: ", scratch.path("gone").display());
     for (script, named) in [
-        ("jarfs which --jdk gone", "--jdk: gone: "),
+        ("jarfs which --jdk gone", gone.as_str()),
         ("JAVA_HOME=demo.jar jarfs which", "JAVA_HOME: demo.jar: "),
     ] {
         let ran = scratch.run(&format!("{script} demo.jar demo.Main"));
