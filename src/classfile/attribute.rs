@@ -201,7 +201,17 @@ impl Layout for Attribute {
         let name = Utf8Index::read(reader)?;
         let length = u32::read(reader)? as usize;
         let spelled = reader.pool.map_or(&[][..], |pool| pool.utf8(name));
-        Ok(Self { name, body: Body::read(spelled, length, reader)? })
+        reader.drops_items = reader.empties_code_tables
+            && matches!(
+                spelled,
+                b"LineNumberTable"
+                    | b"LocalVariableTable"
+                    | b"LocalVariableTypeTable"
+                    | b"StackMapTable"
+            );
+        let body = Body::read(spelled, length, reader);
+        reader.drops_items = false;
+        Ok(Self { name, body: body? })
     }
 
     fn write(&self, out: &mut Vec<u8>) {

@@ -71,6 +71,15 @@ impl Class {
         Self::decode_with(bytes, |reader| Place::Method.read(reader))
     }
 
+    /// Finds the same faults as [`Self::decode`], but leaves the tables of lines, locals and frames
+    /// empty. They are most of a model's allocations.
+    pub fn decode_bare_code(bytes: &[u8]) -> Result<Self> {
+        Self::decode_with(bytes, |reader| {
+            reader.empties_code_tables = true;
+            Place::Method.read(reader)
+        })
+    }
+
     /// Leaves out the code, which is most of the work and of the memory. A bridge keeps its code,
     /// since only that tells which method it stands for.
     pub fn decode_declarations(bytes: &[u8]) -> Result<Self> {

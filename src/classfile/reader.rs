@@ -18,6 +18,10 @@ pub struct Reader<'a> {
     pub(super) annotation_depth: usize,
     /// Before version 45.3, the sizes in `Code` could be half as wide.
     pub(super) allows_short_code: bool,
+    /// Whether to check the lines, locals and frames of code, but leave their tables empty.
+    pub(super) empties_code_tables: bool,
+    /// Whether the items of lists are dropped as they are read.
+    pub(super) drops_items: bool,
     /// The first limit that turned an attribute into raw bytes.
     pub(super) refusal: Option<Error>,
     /// What counts towards [`limits::MODEL_SIZE`].
@@ -35,6 +39,8 @@ impl<'a> Reader<'a> {
             place: Place::Class,
             annotation_depth: 0,
             allows_short_code: false,
+            empties_code_tables: false,
+            drops_items: false,
             refusal: None,
             model_size: 0,
             other_heap_size: 0,
@@ -96,6 +102,9 @@ impl<'a> Reader<'a> {
         }
         let capacity = count.min(self.remaining().len());
         self.charge(capacity * size_of::<T>())?;
+        if self.drops_items {
+            return (0..count).try_for_each(|_| read(self).map(drop)).map(|()| Vec::new());
+        }
         let mut items = Vec::with_capacity(capacity);
         for _ in 0..count {
             items.push(read(self)?);

@@ -18,7 +18,9 @@ pub use jvm::{
     Origin, PathRoot, SourcesAndLibraries,
 };
 pub use merged::MergedClassPath;
-pub use models::{Lookup, declarations_of, decode_bounded, is_class, model_of, read_class};
+pub use models::{
+    Lookup, bounded, declarations_of, decode_bounded, is_class, model_of, read_class,
+};
 pub use modules::Exposure;
 pub use neighbours::Neighbours;
 pub use resolver::{

@@ -90,7 +90,7 @@ pub fn decode_bounded(bytes: &[u8]) -> classfile::Result<Class> {
 
 /// Sorting and searching take time in proportion to the text that a class refers to, which can be
 /// far more than its size.
-pub(super) fn bounded(
+pub fn bounded(
     decode: fn(&[u8]) -> classfile::Result<Class>,
     bytes: &[u8],
 ) -> classfile::Result<Class> {

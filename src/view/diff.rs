@@ -1,7 +1,8 @@
 //! The diff view: a listing without what differs between two builds of the same code.
 
 use super::{Options, Pieces, Request, View, ViewOption, listing_files};
-use crate::classpath::decode_bounded;
+use crate::classfile::{self, Class};
+use crate::classpath::bounded;
 use crate::error::Result;
 use crate::listing::Style;
 use crate::source::{File, opens_as_directory};
@@ -9,6 +10,10 @@ use crate::transform;
 use crate::transform::lambdas::{Renames, may_depend_on_enclosing_class};
 
 pub struct Diff;
+
+fn decode(bytes: &[u8]) -> classfile::Result<Class> {
+    bounded(Class::decode_bare_code, bytes)
+}
 
 impl View for Diff {
     fn name(&self) -> &'static str {
@@ -20,7 +25,7 @@ impl View for Diff {
     }
 
     fn render(&self, request: &Request, pieces: &mut Pieces) -> Result<()> {
-        let mut class = decode_bounded(request.bytes)?;
+        let mut class = decode(request.bytes)?;
         let (neighbours, mut lookup_result) = (request.neighbours(&class), Ok(()));
         // `cat` shows no paths, so a class could otherwise move to another root unseen.
         pieces.heading = Some(neighbours.root_path().to_owned());
