@@ -1,7 +1,7 @@
 //! The diff view: a listing without what differs between two builds of the same code.
 
 use super::{Options, Pieces, Request, View, ViewOption, listing_files};
-use crate::classfile::{self, Class};
+use crate::classfile::{self, Class, MAGIC};
 use crate::classpath::bounded;
 use crate::error::Result;
 use crate::listing::Style;
@@ -11,8 +11,29 @@ use crate::transform::lambdas::{Renames, may_depend_on_enclosing_class};
 
 pub struct Diff;
 
+/// The magic number and the version.
+const HEADER_SIZE: usize = 8;
+
 fn decode(bytes: &[u8]) -> classfile::Result<Class> {
     bounded(Class::decode_bare_code, bytes)
+}
+
+/// Whether two sound classes differ only in their version and in the rows of their lines, locals
+/// and frames. A new compiler or an edited comment gives many such pairs, which need no listing.
+pub fn differ_only_in_noise(old: &[u8], new: &[u8]) -> bool {
+    // Previews and the versions of Java 1.1 change what the other bytes mean.
+    let has_usual_version =
+        |bytes: &[u8]| matches!(bytes.strip_prefix(&MAGIC), Some([0, 0, 0, 46..=255, ..]));
+    if old.len() != new.len() || ![old, new].into_iter().all(has_usual_version) {
+        return false;
+    }
+    let ((header, old_rest), new_rest) = (old.split_at(HEADER_SIZE), &new[HEADER_SIZE..]);
+    let sound = |class: classfile::Result<Class>| class.ok().filter(|it| it.refusal.is_none());
+    if old_rest == new_rest {
+        sound(Class::decode_declarations(old)).is_some()
+    } else {
+        sound(decode(old)).is_some_and(|old| decode(&[header, new_rest].concat()) == Ok(old))
+    }
 }
 
 impl View for Diff {

@@ -214,3 +214,26 @@ fn a_launch_script_and_an_executable_bit_are_compared() {
     assert_eq!(scratch.text("top/new/launch-script~2"), "#!/bin/sh\necho new; exit\n");
     assert_eq!(scratch.sh("jarfs export old/app.jar full; ls full"), "launch-script\nrun.sh\n");
 }
+
+#[test]
+fn a_difference_in_version_or_lines_alone_shows_only_in_a_view_that_has_them() {
+    let scratch = Scratch::new();
+    for (build, release, blank) in [("old", 11, ""), ("new", 17, "\n")] {
+        let source = format!("class A {{}} {blank} class B {{}} class C {{ int x = {release}; }}");
+        scratch.compile(build, &format!("--release {release}"), &[("A.java", &source)]);
+    }
+    let summary = |view| scratch.run(&format!("jarfs diff --summary --view {view} old new")).out;
+    assert_eq!(summary("diff"), "M C/new.method\n");
+    let full = summary("full");
+    assert_has(&full, "M A/A.header\n");
+    assert_has(&full, "M B/new.method\n");
+}
+
+#[test]
+fn a_class_that_does_not_decode_differs_even_in_its_version() {
+    let scratch = Scratch::new();
+    scratch.write("old/A.class", b"\xca\xfe\xba\xbe\0\0\0\x3d\0\x02odd");
+    scratch.write("new/A.class", b"\xca\xfe\xba\xbe\0\0\0\x3e\0\x02odd");
+    let ran = scratch.run("jarfs diff --summary old new");
+    assert_eq!((ran.status, ran.out.as_str()), (2, "M A/A.class\nM A/A.error\n"));
+}

@@ -227,13 +227,18 @@ impl Comparison<'_> {
             let bytes = contents.each_ref().map(|content| Some(content.as_ref()?.bytes.as_slice()));
             self.versions.lock().add(&row.located, bytes);
         }
-        let equal = contents[0].as_ref().filter(|old| Some(*old) == contents[1].as_ref());
+        let renderer = &self.sides[0].renderer;
         // The name of a method can only be checked against the class's files.
-        let stands_alone = |bytes| {
-            matches!(selected, Selected::Whole)
-                && !self.sides[0].renderer.depends_on_other_files(bytes)
+        let stands_alone =
+            |bytes| matches!(selected, Selected::Whole) && !renderer.depends_on_other_files(bytes);
+        let verdict = match &contents {
+            [Some(old), Some(new)] if old == new => (true, stands_alone(&old.bytes)),
+            [Some(old), Some(new)] if old.crc_mismatch.is_none() && new.crc_mismatch.is_none() => {
+                let is_hidden = renderer.options.hides_difference(&old.bytes, &new.bytes);
+                (false, is_hidden && stands_alone(&old.bytes))
+            }
+            _ => (false, false),
         };
-        let verdict = (equal.is_some(), equal.is_some_and(|content| stands_alone(&content.bytes)));
         let is_on_both = contents.iter().all(Option::is_some);
         for (side, content) in contents.into_iter().enumerate().filter(|_| !verdict.1) {
             if let (Some(directory), Some(row), Some(content)) =
