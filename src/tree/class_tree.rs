@@ -101,7 +101,7 @@ impl ClassTree {
         &self,
         row: &Row,
         class: &RenderedClass,
-        positions: impl Iterator<Item = usize>,
+        positions: impl Iterator<Item = usize> + Clone,
     ) -> Result<()> {
         self.release(NodeId::of_slot(row.slot));
         row.entry()

@@ -103,8 +103,10 @@ impl RenderedClass {
 
     /// A copy that has only the pieces at these ascending positions, where they stay. The others
     /// are empty and have no names.
-    pub fn with_only(&self, positions: impl Iterator<Item = usize>) -> Self {
-        let (mut bytes, mut pieces) = (Vec::new(), Vec::new());
+    pub fn with_only(&self, positions: impl Iterator<Item = usize> + Clone) -> Self {
+        let size = positions.clone().map(|position| self.pieces[position].range.len()).sum();
+        let count = positions.clone().last().map_or(0, |last| last + 1);
+        let (mut bytes, mut pieces) = (Vec::with_capacity(size), Vec::with_capacity(count));
         for position in positions {
             pieces.resize_with(position, || Piece {
                 name: String::new(),
@@ -119,7 +121,6 @@ impl RenderedClass {
                 kind: piece.kind,
             });
         }
-        bytes.shrink_to_fit();
         Self { bytes: bytes.into(), pieces, collisions: Collisions::new() }
     }
 

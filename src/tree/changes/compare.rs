@@ -362,7 +362,10 @@ impl Comparison<'_> {
                 let twin = other.and_then(|other| {
                     Some(other.content(&other.pieces[other.position(&piece.name)?]))
                 });
-                let is_same = if piece.kind == PieceKind::Error {
+                let is_same = if side == 1 && twin.is_some() {
+                    // The old side has compared the two already.
+                    kept[0].binary_search_by(|(name, _)| name.cmp(&piece.name)).is_err()
+                } else if piece.kind == PieceKind::Error {
                     group.has_equal_bytes && twin.is_some()
                 } else {
                     twin == Some(class.content(piece))
