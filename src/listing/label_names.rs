@@ -4,7 +4,7 @@
 //! it. Labels that agree in that are counted, so a new one renames only later ones of its own kind.
 //! More context would rename fewer that way, but far more whenever that context is edited.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use crate::classfile::code::Code;
 use crate::classfile::instruction::{Instruction, Operand};
@@ -27,7 +27,8 @@ pub fn stable_names(
     kinds.dedup_by_key(|(position, _)| *position);
     // With at most half of the names in use, a free one is found in two tries on average.
     let choices = if kinds.len() < 4500 { 9000 } else { 900_000 };
-    let (mut counts, mut taken) = (HashMap::new(), HashSet::new());
+    let (mut counts, mut taken) =
+        (HashMap::with_capacity(kinds.len()), HashSet::with_capacity(kinds.len()));
     let name = |(position, kind): (usize, u32)| {
         let tries = counts.entry(kind).or_insert(0);
         loop {

@@ -13,7 +13,8 @@ use crate::classfile::pool::Pool;
 const UNLABELLED: u32 = u32::MAX;
 
 pub struct Labels {
-    /// By offset, the position of the instruction that starts there; 0 where none does.
+    /// By offset, the position of the instruction that starts there; 0 where none does. It is
+    /// empty where too few offsets are looked up to pay for it.
     starts: Vec<u16>,
     /// By position, the instruction's offset and label. The end counts as one more.
     instructions: Vec<(u16, u32)>,
@@ -47,6 +48,10 @@ impl Labels {
     /// The labels count up from 0.
     pub fn new(code: &Code) -> Self {
         let mut labels = Self::unmarked(code);
+        labels.starts = vec![0; usize::from(code.bytecode.length) + 1];
+        for (position, &(at, _)) in labels.instructions.iter().enumerate() {
+            labels.starts[usize::from(at)] = position as u16;
+        }
         labels.mark_jumps(code);
 
         code.attributes.iter().for_each(|attribute| labels.mark_table(&attribute.body));
@@ -73,12 +78,7 @@ impl Labels {
         let bytecode = &code.bytecode;
         let offsets =
             bytecode.instructions.iter().map(|instruction| instruction.at).chain([bytecode.length]);
-        let instructions: Vec<_> = offsets.map(|at| (at, UNLABELLED)).collect();
-        let mut starts = vec![0; usize::from(bytecode.length) + 1];
-        for (position, &(at, _)) in instructions.iter().enumerate() {
-            starts[usize::from(at)] = position as u16;
-        }
-        Self { starts, instructions }
+        Self { starts: Vec::new(), instructions: offsets.map(|at| (at, UNLABELLED)).collect() }
     }
 
     #[inline]

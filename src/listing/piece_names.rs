@@ -3,6 +3,7 @@
 //! Barring collisions, a name depends on its method alone, so it is the same in every version.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use foldhash::{HashSet, HashSetExt};
 
@@ -48,26 +49,31 @@ impl<'a> PlainName<'a> {
         Self { stem, extension: ".attr", identity: [name, b""] }
     }
 
-    /// As a file system that ignores case would see it.
-    fn folded(&self) -> String {
-        if !self.stem.is_ascii() {
-            return self.stem.to_lowercase() + self.extension;
+    /// Appends the name as a file system that ignores case would see it. Returns where it lies.
+    fn push_folded(&self, out: &mut String) -> Range<usize> {
+        let start = out.len();
+        if self.stem.is_ascii() {
+            out.push_str(&self.stem);
+            out[start..].make_ascii_lowercase();
+        } else {
+            out.push_str(&self.stem.to_lowercase());
         }
-        let mut folded = [&self.stem, self.extension].concat();
-        folded.make_ascii_lowercase();
-        folded
+        out.push_str(self.extension);
+        start..out.len()
     }
 }
 
 /// The final names. `other_collisions` are those in the class that this one is compared with.
 pub fn resolve(plain: Vec<PlainName>, other_collisions: &Collisions) -> (Vec<String>, Collisions) {
-    let folded: Vec<_> = plain.iter().map(PlainName::folded).collect();
-    let mut seen = HashSet::with_capacity(folded.len());
+    let mut all_folded = String::with_capacity(48 * plain.len());
+    let ranges: Vec<_> = plain.iter().map(|name| name.push_folded(&mut all_folded)).collect();
+    let folded = ranges.iter().map(|range| &all_folded[range.clone()]);
+    let mut seen = HashSet::with_capacity(plain.len());
     let collisions: Collisions =
-        folded.iter().filter(|name| !seen.insert(*name)).cloned().collect();
+        folded.clone().filter(|name| !seen.insert(*name)).map(str::to_owned).collect();
     let mut taken = Taken::default();
     let names =
-        plain.into_iter().zip(&folded).map(|(PlainName { stem, extension, identity }, folded)| {
+        plain.into_iter().zip(folded).map(|(PlainName { stem, extension, identity }, folded)| {
             let collides = collisions.contains(folded) || other_collisions.contains(folded);
             if !collides && !stem.is_empty() && stem.len() + extension.len() <= NAME_LENGTH {
                 return stem + extension;

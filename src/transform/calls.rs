@@ -1,6 +1,6 @@
 //! Gives one spelling to the calls that compilers spell in two ways.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use crate::classfile::Class;
 use crate::classfile::ReferenceKind::{self, InvokeInterface, InvokeSpecial, InvokeVirtual};
@@ -56,14 +56,15 @@ fn spellings(class: &mut Class) -> HashMap<Call, Call> {
             Constant::InterfaceMethodref { member } => (member, true),
             _ => continue,
         };
-        let method = class.pool.name_and_type(member.name_and_type);
-        if class.pool.name(member.class) == class.name()
-            && method.0 != b"<init>"
-            && private.contains(&method)
+        let method = || class.pool.name_and_type(member.name_and_type);
+        if !private.is_empty()
+            && class.pool.name(member.class) == class.name()
+            && method().0 != b"<init>"
+            && private.contains(&method())
         {
             let kind = if on_interface { InvokeInterface } else { InvokeVirtual };
             spellings.insert((InvokeSpecial, index), (kind, index));
-        } else if on_interface && is_public_in_object(method) {
+        } else if on_interface && is_public_in_object(method()) {
             of_object.push((index, member));
         }
     }

@@ -1,7 +1,9 @@
 //! Names each lambda body after the method that creates it, not by a count over the whole class.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
+use std::collections::BinaryHeap;
+
+use foldhash::{HashMap, HashMapExt};
 
 use crate::classfile::attribute::{Attributes, Body};
 use crate::classfile::flags::{ACC_PRIVATE, ACC_SYNTHETIC};
