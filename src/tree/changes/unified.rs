@@ -1,6 +1,7 @@
 //! Writes the difference between two files as GNU `diff -u` does.
 
 use std::io::Write;
+use std::ops::Range;
 use std::time::SystemTime;
 
 use foldhash::HashMap;
@@ -68,9 +69,16 @@ impl Writer {
             self.line_of("1", mark, [&name, "\t", &spelled]);
             self.times.insert(time, spelled);
         }
-        let [old_lines, new_lines] = [old.bytes, new.bytes].map(|bytes| {
-            let mut lines = Vec::with_capacity(memchr::memchr_iter(b'\n', bytes).count() + 1);
-            lines.extend(byte_lines(bytes));
+        let counts = [old.bytes, new.bytes].map(line_count);
+        // Most of an upgrade is files that came or went, whose lines need not be gathered.
+        if counts.contains(&0) {
+            self.hunk_header(counts.map(|count| 0..count));
+            self.lines("31", b"-", byte_lines(old.bytes));
+            return self.lines("32", b"+", byte_lines(new.bytes));
+        }
+        let [old_lines, new_lines] = [(old, counts[0]), (new, counts[1])].map(|(file, count)| {
+            let mut lines = Vec::with_capacity(count as usize);
+            lines.extend(byte_lines(file.bytes));
             lines
         });
         let hunks = changed_lines(&old_lines, &new_lines);
@@ -86,27 +94,26 @@ impl Writer {
         let (first, last) = (&group[0], &group[group.len() - 1]);
         let (above, below) =
             (first.before.start.min(CONTEXT), (old.len() as u32 - last.before.end).min(CONTEXT));
-        self.line_of(
-            "36",
-            b"@@ -",
-            [
-                &range(first.before.start - above, last.before.end + below),
-                " +",
-                &range(first.after.start - above, last.after.end + below),
-                " @@",
-            ],
-        );
+        self.hunk_header([
+            first.before.start - above..last.before.end + below,
+            first.after.start - above..last.after.end + below,
+        ]);
         let mut next = first.before.start - above;
         for Hunk { before, after } in group {
-            self.lines("", b" ", &old[next as usize..before.start as usize]);
-            self.lines("31", b"-", &old[before.start as usize..before.end as usize]);
-            self.lines("32", b"+", &new[after.start as usize..after.end as usize]);
+            self.lines("", b" ", part(old, next..before.start));
+            self.lines("31", b"-", part(old, before.clone()));
+            self.lines("32", b"+", part(new, after.clone()));
             next = before.end;
         }
-        self.lines("", b" ", &old[next as usize..][..below as usize]);
+        self.lines("", b" ", part(old, next..next + below));
     }
 
-    fn lines(&mut self, colour: &str, mark: &[u8], lines: &[&[u8]]) {
+    fn hunk_header(&mut self, ranges: Both<Range<u32>>) {
+        let [old, new] = ranges.map(spell_range);
+        self.line_of("36", b"@@ -", [&old, " +", &new, " @@"]);
+    }
+
+    fn lines<'a>(&mut self, colour: &str, mark: &[u8], lines: impl Iterator<Item = &'a [u8]>) {
         for line in lines {
             let ended = line.strip_suffix(b"\n");
             self.line(colour, mark, ended.unwrap_or(line));
@@ -150,10 +157,16 @@ impl Writer {
     }
 }
 
+fn line_count(text: &[u8]) -> u32 {
+    let has_open_line = text.last().is_some_and(|&last| last != b'\n');
+    memchr::memchr_iter(b'\n', text).count() as u32 + u32::from(has_open_line)
+}
+
+fn part<'a>(lines: &[&'a [u8]], range: Range<u32>) -> impl Iterator<Item = &'a [u8]> {
+    lines[range.start as usize..range.end as usize].iter().copied()
+}
+
 fn changed_lines<'a>(old: &[&'a [u8]], new: &[&'a [u8]]) -> Vec<Hunk> {
-    if old.is_empty() || new.is_empty() {
-        return vec![Hunk { before: 0..old.len() as u32, after: 0..new.len() as u32 }];
-    }
     let mut interner = Interner::new(old.len() + new.len());
     let [before, after] =
         [old, new].map(|lines| lines.iter().map(|&line| interner.intern(line)).collect());
@@ -164,7 +177,7 @@ fn changed_lines<'a>(old: &[&'a [u8]], new: &[&'a [u8]]) -> Vec<Hunk> {
 }
 
 /// Lines count from 1, and an empty range is named by the line before it.
-fn range(start: u32, end: u32) -> String {
+fn spell_range(Range { start, end }: Range<u32>) -> String {
     match end - start {
         1 => end.to_string(),
         length => [Buffer::new().format(start + length.min(1)), ",", Buffer::new().format(length)]
