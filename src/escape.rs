@@ -7,6 +7,9 @@ pub fn is_control(character: char) -> bool {
 
 /// `text` with a Java escape for each control character.
 pub fn one_line(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.to_owned();
+    }
     let mut out = Vec::with_capacity(text.len());
     text.chars().for_each(|character| push_visible(&mut out, character));
     String::from_utf8_lossy(&out).into_owned()

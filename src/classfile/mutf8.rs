@@ -28,6 +28,9 @@ pub fn units(mut bytes: &[u8]) -> impl Iterator<Item = (Unit, &[u8])> {
 
 /// The text, with a replacement character for each unit that is no character.
 pub fn to_string_lossy(bytes: &[u8]) -> String {
+    if bytes.is_ascii() {
+        return String::from_utf8_lossy(bytes).into_owned();
+    }
     let character = |(unit, _)| match unit {
         Unit::Char(character) => character,
         _ => char::REPLACEMENT_CHARACTER,
