@@ -13,6 +13,8 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use rayon::prelude::*;
+
 use super::node::{Bytes, Kind, NodeId, Stat};
 use super::{ClassTree, Each, Progress, Tree};
 use crate::error::{Context, Result};
@@ -118,14 +120,14 @@ impl Changes {
 }
 
 fn summary(mut lines: Vec<(String, Mark)>) -> String {
-    lines.sort_unstable();
+    lines.par_sort_unstable();
     // A resource on one side can have the name of a class's file on the other.
     lines.dedup_by(|later, kept| {
         let is_same = later.0 == kept.0;
         kept.1 = if is_same { Mark::Modified } else { kept.1 };
         is_same
     });
-    lines.iter().map(|(path, mark)| format!("{mark} {}\n", one_line(path))).collect()
+    lines.par_iter().map(|(path, mark)| format!("{mark} {}\n", one_line(path))).collect()
 }
 
 impl Tree for Changes {
