@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::error::Result;
 use crate::limits;
 use crate::source::host::{Followed, Observer};
-use crate::source::{ContainerKind, Located, Location, NamedEntry, Role};
+use crate::source::{ContainerKind, Located, Location, NamedEntry, Role, decode_text};
 
 /// Where Spring Boot jars and wars keep their `classes` and `lib` folders.
 const APPLICATION_FOLDERS: [&str; 2] = ["BOOT-INF", "WEB-INF"];
@@ -112,7 +112,7 @@ fn application_roots(
         libraries.sort_by_key(position);
     } else if let Some(index) = folder.container.find_file("classpath.idx", observer)? {
         let index = index.read("classpath.idx", limits::WHOLE_FILE_SIZE)?.bytes;
-        sort_by_index(&mut libraries, &String::from_utf8_lossy(&index));
+        sort_by_index(&mut libraries, &decode_text(&index));
     }
     let classes = folder.descend("classes", observer)?;
     Ok(classes.into_iter().chain(libraries.iter().filter_map(enter)).collect())

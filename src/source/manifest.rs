@@ -3,6 +3,7 @@
 use super::container::Container;
 use super::file::File;
 use super::host::Observer;
+use super::text::decode_text;
 use crate::error::{Context, Result};
 use crate::limits;
 
@@ -25,8 +26,7 @@ impl Manifest {
     pub fn read(file: &File) -> Result<Self> {
         let content =
             file.as_resource()?.read("a manifest", limits::WHOLE_FILE_SIZE).context(MANIFEST)?;
-        let text = String::from_utf8_lossy(&content.bytes);
-        Ok(Self(text.replace("\r\n", "\n").replace('\r', "\n").replace("\n ", "")))
+        Ok(Self(decode_text(&content.bytes).replace("\n ", "")))
     }
 
     /// As in Java, the last line of a name wins, and a line with no end is ignored.
@@ -35,6 +35,11 @@ impl Manifest {
         let main_section = lines.take_while(|line| !line.is_empty());
         let attributes = main_section.filter_map(|line| line.split_once(": "));
         attributes.filter(|(key, _)| key.eq_ignore_ascii_case(name)).last().map(|(_, value)| value)
+    }
+
+    /// Whether the value would be another if the last line had an end.
+    pub fn is_cut_off(&self, name: &str) -> bool {
+        !self.0.ends_with('\n') && Self(format!("{}\n", self.0)).value(name) != self.value(name)
     }
 
     pub fn is_multi_release(&self) -> bool {

@@ -4,6 +4,7 @@
 
 mod artifact_name;
 pub mod names;
+mod text;
 mod version;
 
 pub mod host;
@@ -48,6 +49,7 @@ pub use manifest::{MANIFEST, Manifest};
 pub use merged::{fixed, merge_class_path};
 pub use spelling::{open_class_path, open_class_paths};
 pub use store::Store;
+pub use text::decode_text;
 pub use tree_names::{NamedEntry, Role};
 pub use version::version_of;
 pub use without::without;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::input::{Source, read_whole};
 use super::store::Store;
+use super::text::decode_text;
 use crate::error::{Context, Error, Result};
 
 /// The sources that one argument stands for, in order. A real file of that name wins.
@@ -65,9 +66,8 @@ fn split(class_path: &[u8]) -> impl Iterator<Item = PathBuf> {
 
 /// A line end separates entries as a colon does, so a line may also start or end with a colon.
 fn entries_in_file(file: &Path) -> Result<Vec<PathBuf>> {
-    let bytes = read_whole(file)?;
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    let lines = text.split(['\n', '\r']).map(|line| line.trim().trim_matches(':'));
+    let text = decode_text(&read_whole(file)?);
+    let lines = text.lines().map(|line| line.trim().trim_matches(':'));
     Ok(lines.filter(|line| !line.is_empty()).flat_map(|line| split(line.as_bytes())).collect())
 }
 

@@ -105,7 +105,8 @@ fn a_baseline_holds_whatever_the_versions_and_the_line_numbers() {
 
     let utf16 = "\u{feff}".encode_utf16().chain(FINDINGS.encode_utf16()).flat_map(u16::to_le_bytes);
     let windows = format!("\u{feff}{}\r\n", FINDINGS.replace('\n', "\r\n"));
-    for baseline in [FINDINGS.into(), windows.into_bytes(), utf16.collect()] {
+    let mac = FINDINGS.replace('\n', "\r");
+    for baseline in [FINDINGS.into(), windows.into_bytes(), mac.into_bytes(), utf16.collect()] {
         scratch.write("baseline", baseline);
         assert_eq!(check(&scratch, "--baseline baseline app-1.0.jar:new"), (0, String::new()));
     }

@@ -56,7 +56,7 @@ fn each_kind_of_source_has_its_roots() {
     let scratch = Scratch::new();
     let jar = |path: &str| stored(path, zip(&[class("p/A")]));
     let index =
-        "- \"BOOT-INF/lib/m.jar\"\r\n- \"BOOT-INF/lib/z.jar\"\r\n- \"BOOT-INF/lib/a.jar\"\r\n";
+        "- \"BOOT-INF/lib/m.jar\"\r- \"BOOT-INF/lib/z.jar\"\r\n- \"BOOT-INF/lib/a.jar\"\r\n";
     let boot = [
         class("Launcher"),
         stored("BOOT-INF/classes/", ""),

@@ -244,3 +244,21 @@ fn a_class_early_on_the_path_opens_no_later_jar() {
     assert!(resolver.class(b"p/Gone").is_err());
     assert_eq!(resolver.class_path.damaged_roots().len(), 1);
 }
+
+#[test]
+fn a_manifest_may_have_a_byte_order_mark_but_its_last_line_needs_an_end() {
+    let scratch = Scratch::new();
+    scratch.write("lib.jar", zip(&[class("A", "lib")]));
+    let which = |text: &str| {
+        scratch.write("app.jar", zip(&[stored("META-INF/MANIFEST.MF", text)]));
+        scratch.run("jarfs which app.jar A")
+    };
+    let marked = which("\u{feff}Class-Path: lib.jar\r\n");
+    assert_eq!((marked.status, marked.err.as_str()), (0, ""));
+    let unended = which("Class-Path: lib.jar");
+    assert_eq!(unended.status, 1);
+    assert_has(
+        &unended.err,
+        "app.jar: Java ignores the Class-Path of its manifest, whose last line",
+    );
+}

@@ -118,6 +118,12 @@ impl Opener {
         // Java follows the symlinks of a jar on its command line, but not those of a URL.
         let jar = if root.is_from_manifest { given } else { real };
         let manifest = Manifest::of(container, observer)?;
+        if manifest.is_cut_off("Class-Path") {
+            log::warn!(
+                "{}: Java ignores the Class-Path of its manifest, whose last line has no line end",
+                given.display()
+            );
+        }
         Ok(local_entries(manifest.value("Class-Path").unwrap_or_default(), jar))
     }
 }

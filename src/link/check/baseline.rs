@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use encoding_rs::UTF_8;
 use foldhash::HashMap;
 
 use crate::error::{Context, Error, Result};
 use crate::limits;
 use crate::link::rules::LinkageError;
+use crate::source::decode_text;
 
 /// By error, symbol and the name of the file, the paths of the files.
 #[derive(Default)]
@@ -24,8 +24,7 @@ impl Baseline {
                 return Err(Error::invalid(limits::exceeded_size("its size", limit)));
             }
             let mut baseline = Self::default();
-            // A byte-order mark overrides the encoding.
-            for (line, number) in UTF_8.decode(&bytes).0.lines().zip(1..) {
+            for (line, number) in decode_text(&bytes).lines().zip(1..) {
                 baseline.add(line).ok_or_else(|| {
                     Error::invalid(format!(
                         "line {number} is no output of `jarfs check`, which has an error, a symbol, a \
