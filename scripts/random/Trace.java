@@ -141,7 +141,8 @@ public final class Trace {
         } else if (value instanceof Object[] values) {
             return Arrays.stream(values).map(Trace::describe).toList().toString();
         } else if (value.getClass().isArray()) {
-            return value.getClass().getSimpleName() + Arrays.deepToString(new Object[] {value});
+            return value.getClass().getSimpleName()
+                    + printable(Arrays.deepToString(new Object[] {value}));
         } else if (value instanceof Throwable thrown) {
             // Not the message: the JVM's own ones name local variables.
             return thrown.getClass().getName() + describe(thrown.getSuppressed());
