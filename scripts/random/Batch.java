@@ -16,6 +16,7 @@ final class Batch {
     /** Also matches a nested class that got a file of its own. */
     private static final Pattern FILE_NAME = Pattern.compile(PREFIX + "(\\d+)(\\D.*)?\\.java");
     private static final String FALLBACK = "// jarfs: not decompiled:";
+    private static final int ECJ_ATTEMPTS = 5;
 
     private final Kind kind;
     private final List<Long> seeds;
@@ -33,8 +34,7 @@ final class Batch {
     /** Returns the cause of failure for each seed that has one. */
     SortedMap<Long, String> test(String jarfs) throws IOException, InterruptedException {
         delete();
-        generate();
-        run("classes", "expected", "the original ");
+        makeOriginals();
         Command export = decompile(jarfs);
         compile(sources("decompiled"), Kind.JAVAC_G, "recompiled", "compile error: ");
         run("recompiled", "actual", "");
@@ -57,22 +57,51 @@ final class Batch {
         }
     }
 
-    private void generate() throws IOException, InterruptedException {
-        Path classes = subdirectory("classes");
-        for (long seed : seeds) {
-            String name = PREFIX + seed;
-            if (kind == Kind.FLOW) {
-                Files.write(classes.resolve(name + ".class"), new FlowProgram(seed).bytes(name));
-            } else {
-                Files.writeString(subdirectory("source").resolve(name + ".java"),
-                        new SourceProgram(seed).text(name));
-            }
+    /**
+     * For about one valid program in a hundred, ecj crashes, reports a false error or writes a
+     * class that does not verify. Such a seed gets another program, the same one in each run.
+     */
+    private void makeOriginals() throws IOException, InterruptedException {
+        List<Long> wanted = seeds;
+        for (int attempt = 0; attempt < (kind.usesEcj() ? ECJ_ATTEMPTS : 1); attempt++) {
+            failures.clear();
+            generate(wanted, attempt);
+            run("classes", "expected", "the original ");
+            wanted = List.copyOf(failures.keySet());
         }
-        compile(sources("source"), kind, "classes", "the original does not compile: ");
         // The decompiler needs these to see the overloads.
         try (var support = Files.newDirectoryStream(tools, "Trace*.class")) {
             for (Path file : support) {
-                Files.copy(file, classes.resolve(file.getFileName()));
+                Files.copy(file, subdirectory("classes").resolve(file.getFileName()));
+            }
+        }
+    }
+
+    private void generate(List<Long> wanted, long attempt)
+            throws IOException, InterruptedException {
+        Path classes = subdirectory("classes");
+        List<Path> sources = new ArrayList<>();
+        for (long seed : wanted) {
+            String name = PREFIX + seed;
+            if (attempt > 0) {
+                discard(name);
+            }
+            if (kind == Kind.FLOW) {
+                Files.write(classes.resolve(name + ".class"), new FlowProgram(seed).bytes(name));
+            } else {
+                String text = new SourceProgram(seed + (attempt << 48)).text(name);
+                Path source = subdirectory("source").resolve(name + ".java");
+                sources.add(Files.writeString(source, text));
+            }
+        }
+        compile(sources, kind, "classes", "the original does not compile: ");
+    }
+
+    private void discard(String name) throws IOException {
+        Files.deleteIfExists(Runner.traceFile(directory.resolve("expected"), name));
+        try (var classes = Files.newDirectoryStream(subdirectory("classes"), name + "[.$]*")) {
+            for (Path file : classes) {
+                Files.delete(file);
             }
         }
     }
@@ -132,6 +161,7 @@ final class Batch {
         Path output = subdirectory(traces);
         List<String> waiting = new ArrayList<>();
         remaining().forEach(seed -> waiting.add(PREFIX + seed));
+        waiting.removeIf(name -> Files.exists(Runner.traceFile(output, name)));
         while (!waiting.isEmpty()) {
             List<String> command = new ArrayList<>(List.of(
                     Path.of(System.getProperty("java.home"), "bin", "java").toString(),

@@ -184,12 +184,16 @@ final class Expressions {
             case 3 -> "(!" + test(depth - 1) + ")";
             case 4 -> binary(of(Type.OBJECT, depth), "instanceof",
                     dice.pick("String", "Number", "Integer"));
-            case 5 -> binary(
-                    of(dice.pick(List.of(Type.STRING, Type.OBJECT, Type.BOXED_INT)), depth),
-                    dice.pick("==", "!="), "null");
+            case 5 -> binary(nullable(depth), dice.pick("==", "!="), "null");
             default -> binary(of(dice.pick(Type.NUMERIC), depth),
                     dice.pick("<", "<=", ">", ">=", "==", "!="), operand(Type.NUMERIC, depth));
         };
+    }
+
+    /** Never a boxing cast: ecj cannot compile the comparison of one with null. */
+    private String nullable(int depth) {
+        Type type = dice.pick(List.of(Type.STRING, Type.OBJECT, Type.BOXED_INT));
+        return type == Type.STRING ? of(type, depth) : place(type, depth);
     }
 
     /** Only one operand can be long, or a loop could double the length in each round. */
