@@ -19,7 +19,7 @@ final class SourceProgram {
         boolean hasHelper = dice.percent(35);
         boolean isStatic = dice.percent(40);
         Fragment methods = hasHelper ? method(helper, isStatic, List.of(), 2) : Fragment.EMPTY;
-        methods = methods.then(method(main, isStatic, hasHelper ? List.of(helper) : List.of(), 10));
+        methods = methods.then(method(main, isStatic, hasHelper ? List.of(helper) : List.of(), 8));
         // This can add fields, so it comes before their declarations are written.
         Fragment run = run(name, main, isStatic, hasHelper ? List.of(helper) : List.of());
 
