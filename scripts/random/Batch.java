@@ -3,6 +3,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SortedMap;
@@ -17,6 +18,7 @@ final class Batch {
     private static final Pattern FILE_NAME = Pattern.compile(PREFIX + "(\\d+)(\\D.*)?\\.java");
     private static final String FALLBACK = "// jarfs: not decompiled:";
     private static final int ECJ_ATTEMPTS = 5;
+    private static final int CONTEXT = 40;
 
     private final Kind kind;
     private final List<Long> seeds;
@@ -189,12 +191,22 @@ final class Batch {
         List<String> expected = (trace("expected", seed) + "the end").lines().toList();
         List<String> actual = (trace("actual", seed) + "the end").lines().toList();
         for (int index = 0; index < expected.size(); index++) {
-            if (!expected.get(index).equals(actual.get(index))) {
+            String wanted = expected.get(index);
+            String found = actual.get(index);
+            int column = Arrays.mismatch(wanted.toCharArray(), found.toCharArray());
+            if (column >= 0) {
                 fail(seed, "trace line %d: expected `%s`, got `%s`"
-                        .formatted(index + 1, expected.get(index), actual.get(index)));
+                        .formatted(index + 1, around(wanted, column), around(found, column)));
                 return;
             }
         }
+    }
+
+    private static String around(String line, int column) {
+        int start = Math.max(0, column - CONTEXT);
+        int end = Math.min(line.length(), column + CONTEXT);
+        return (start > 0 ? "..." : "") + line.substring(start, end)
+                + (end < line.length() ? "..." : "");
     }
 
     private String trace(String traces, long seed) throws IOException {
