@@ -20,7 +20,7 @@ fn decode(bytes: &[u8]) -> classfile::Result<Class> {
 
 /// Whether two sound classes differ only in their version and in the rows of their lines, locals
 /// and frames. A new compiler or an edited comment gives many such pairs, which need no listing.
-pub fn differ_only_in_noise(old: &[u8], new: &[u8]) -> bool {
+fn differ_only_in_noise(old: &[u8], new: &[u8]) -> bool {
     // Previews and the versions of Java 1.1 change what the other bytes mean.
     let has_usual_version =
         |bytes: &[u8]| matches!(bytes.strip_prefix(&MAGIC), Some([0, 0, 0, 46..=255, ..]));
@@ -75,6 +75,10 @@ impl View for Diff {
     /// down to its launch script.
     fn shows_resource(&self, file: &File, name: &str) -> Result<bool> {
         Ok(!opens_as_directory(file, name)?)
+    }
+
+    fn hides_difference(&self, old: &[u8], new: &[u8]) -> bool {
+        differ_only_in_noise(old, new)
     }
 
     fn depends_on_other_classes(&self, class_bytes: &[u8]) -> bool {

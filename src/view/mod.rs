@@ -60,6 +60,11 @@ pub trait View: Sync {
         None
     }
 
+    /// Whether the view is sure to hide all that differs between these two class files.
+    fn hides_difference(&self, _old: &[u8], _new: &[u8]) -> bool {
+        false
+    }
+
     /// Whether the text of the class with these bytes may depend on other classes. If it does not,
     /// a comparison need not render two classes that have equal bytes.
     fn depends_on_other_classes(&self, _class_bytes: &[u8]) -> bool {

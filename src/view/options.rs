@@ -4,7 +4,6 @@ use std::mem::take;
 use std::path::PathBuf;
 
 use super::View;
-use super::diff::{Diff, differ_only_in_noise};
 use crate::transform::Strip;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -56,11 +55,6 @@ pub enum ViewOption {
 }
 
 impl Options {
-    /// Whether the view is sure to hide all that differs between these two class files.
-    pub fn hides_difference(&self, old: &[u8], new: &[u8]) -> bool {
-        self.view.name() == Diff.name() && differ_only_in_noise(old, new)
-    }
-
     /// Turns off each option that has no effect in the view, with a warning that says why.
     pub fn drop_ignored(&mut self) {
         let (ignored, reason) = self.view.ignored_options();

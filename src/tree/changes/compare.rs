@@ -234,7 +234,7 @@ impl Comparison<'_> {
         let verdict = match &contents {
             [Some(old), Some(new)] if old == new => (true, stands_alone(&old.bytes)),
             [Some(old), Some(new)] if old.crc_mismatch.is_none() && new.crc_mismatch.is_none() => {
-                let is_hidden = renderer.options.hides_difference(&old.bytes, &new.bytes);
+                let is_hidden = renderer.options.view.hides_difference(&old.bytes, &new.bytes);
                 (false, is_hidden && stands_alone(&old.bytes))
             }
             _ => (false, false),
