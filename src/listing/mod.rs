@@ -94,10 +94,7 @@ pub fn render(class: &Class, style: Style, buffer: &mut Vec<u8>) -> Result<Listi
         if position > 0 || !class.fields.is_empty() {
             between(&mut text, "\n");
         }
-        part(&mut text, Part::Method(position), &mut |text| {
-            line!(text, margin, MethodDeclaration(method, method.access_flags), ";");
-            member_details(text, margin + 2, method, Place::Method);
-        });
+        part(&mut text, Part::Method(position), &mut |text| write_method(text, margin, method));
     }
     between(&mut text, "}\n");
     for (position, attribute) in attribute::in_order(class, &class.attributes, Place::Class) {
@@ -117,6 +114,18 @@ pub fn render(class: &Class, style: Style, buffer: &mut Vec<u8>) -> Result<Listi
         return Err(Error::text_too_long());
     }
     Ok(Listing { parts, fields: field_ranges, refusal: text.refusal })
+}
+
+/// The listing of the method at this position, which is cut short if it passes the limit.
+pub fn method_listing(class: &Class, position: usize) -> String {
+    let mut text = Text::new(class, Style::default(), Vec::new());
+    write_method(&mut text, 0, &class.methods[position]);
+    String::from_utf8_lossy(&text.out).into_owned()
+}
+
+fn write_method(text: &mut Text, margin: usize, method: &Member) {
+    line!(text, margin, MethodDeclaration(method, method.access_flags), ";");
+    member_details(text, margin + 2, method, Place::Method);
 }
 
 fn header(text: &mut Text) {
