@@ -71,6 +71,18 @@ impl<'a> Neighbours<'a> {
         self.find_file(name)?.map_or(Ok(Lookup::Missing), |file| model_of(&file, None))
     }
 
+    /// Like [`Self::find`], but only among the files in the class's own directory.
+    pub fn find_beside(&self, name: &[u8]) -> Result<Lookup> {
+        Lookup::of(self.file_beside(&self.path_of(name))?)
+    }
+
+    fn file_beside(&self, path: &str) -> Result<Option<File>> {
+        if package_of(path) != self.package {
+            return Ok(None);
+        }
+        self.first_in([self.home], path[self.package.len()..].trim_start_matches('/'))
+    }
+
     fn path_of(&self, name: &[u8]) -> String {
         mutf8::to_string_lossy(name) + self.extension
     }
@@ -78,11 +90,7 @@ impl<'a> Neighbours<'a> {
     fn find_file(&self, name: &[u8]) -> Result<Option<File>> {
         let path = self.path_of(name);
         let is_in_package = package_of(&path) == self.package;
-        let mut file = None;
-        if is_in_package {
-            file =
-                self.first_in([self.home], path[self.package.len()..].trim_start_matches('/'))?;
-        }
+        let mut file = self.file_beside(&path)?;
         if file.is_none() {
             file = self.first_in(self.roots.iter().copied(), &path)?;
         }
