@@ -8,6 +8,7 @@ pub mod cache;
 pub mod classfile;
 pub mod classpath;
 pub mod cli;
+pub mod decompile;
 pub mod error;
 pub mod escape;
 #[cfg(feature = "fuse")]

@@ -33,6 +33,13 @@ pub const SUPERTYPES: usize = 1024;
 /// handlers, so the size of the code alone does not bound the work.
 pub const ANALYSIS_STEPS: usize = 8_000_000;
 
+/// A step handles one instruction, block or expression. Copies of subroutines, of `finally` clauses
+/// and of lambdas can make a method's Java far longer than its code.
+pub const DECOMPILER_STEPS: usize = 40_000_000;
+
+/// Statements and expressions are decompiled by recursion. Each `else if` counts as one level.
+pub const JAVA_DEPTH: usize = 4096;
+
 /// A zip can contain itself. An EAR of WARs of jars inside a distribution zip needs four.
 pub const ARCHIVE_DEPTH: usize = 8;
 

@@ -128,7 +128,7 @@ attributes! {
     RuntimeInvisibleTypeAnnotations(Vec<TypeAnnotation>) in Class | Field | Method | Code | Component;
     AnnotationDefault(ElementValue) in Method, annotation_default;
     BootstrapMethods(Vec<BootstrapMethod>) in Class, bootstrap_methods;
-    MethodParameters(ShortList<MethodParameter>) in Method;
+    MethodParameters(ShortList<MethodParameter>) in Method, method_parameters;
     Module(Box<Module>) in Class, module;
     ModulePackages(Vec<PackageIndex>) in Class;
     ModuleMainClass(ClassIndex) in Class;

@@ -1,0 +1,153 @@
+//! Basic blocks, which hold first nodes and later statements.
+
+use smallvec::SmallVec;
+
+use super::graph::{Graph, Role};
+use crate::decompile::syntax::{Body, Form, Variable};
+use crate::decompile::types::Type;
+
+/// The first block is the start of the method.
+pub struct Blocks<'a> {
+    pub all: Vec<Block<'a>>,
+    pub tries: Vec<Try<'a>>,
+}
+
+#[derive(Default)]
+pub struct Block<'a> {
+    pub nodes: Vec<usize>,
+    /// With several successors, the last statement is an `if` or a `switch` that has no bodies yet.
+    pub statements: Body<'a>,
+    /// An `if` lists its `true` side first. A `switch` has one for each list of labels.
+    pub successors: SmallVec<[usize; 2]>,
+    /// The innermost `try` around it.
+    pub within: Option<usize>,
+    pub can_throw: bool,
+    /// Whether it is the way into a `try` with a `finally`, which no jump may go around.
+    pub is_entry: bool,
+    pub ends_finally: bool,
+}
+
+#[derive(Clone)]
+pub struct Try<'a> {
+    pub handlers: Vec<Handler<'a>>,
+    pub is_finally: bool,
+    pub outer: Option<usize>,
+    /// 1 for a `try` that is in no other.
+    pub depth: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Handler<'a> {
+    /// With none, it catches everything.
+    pub types: &'a [Type<'a>],
+    pub exception: Option<&'a Variable<'a>>,
+    pub block: usize,
+}
+
+impl Block<'_> {
+    pub fn is_branch(&self) -> bool {
+        self.statements.last().is_some_and(|last| last.form == Form::If)
+    }
+
+    /// Whether it only passes control on.
+    pub fn is_jump(&self) -> bool {
+        self.statements.is_empty() && self.successors.len() == 1 && !self.is_entry
+    }
+}
+
+impl<'a> Blocks<'a> {
+    /// A `try`, and those around it.
+    pub fn outwards(&self, within: Option<usize>) -> impl Iterator<Item = usize> {
+        std::iter::successors(within, |&it| self.tries[it].outer)
+    }
+
+    pub fn depth(&self, within: Option<usize>) -> usize {
+        within.map_or(0, |it| self.tries[it].depth)
+    }
+
+    /// The `try` of this depth that is around a block.
+    pub fn try_at(&self, block: usize, depth: usize) -> Option<usize> {
+        let within = self.all[block].within;
+        self.outwards(within).nth(self.depth(within).checked_sub(depth)?)
+    }
+
+    pub fn handlers(&self, block: usize) -> impl Iterator<Item = usize> {
+        self.outwards(self.all[block].within)
+            .flat_map(|it| &self.tries[it].handlers)
+            .map(|it| it.block)
+    }
+
+    /// Where control can go from a block, by a jump or by an exception.
+    pub fn targets(&self, block: usize) -> impl Iterator<Item = usize> {
+        self.all[block].successors.iter().copied().chain(self.handlers(block))
+    }
+
+    /// The blocks that can run. Each comes before its targets, except where a loop closes.
+    pub fn reverse_postorder(&self) -> Vec<usize> {
+        let (mut is_seen, mut order) =
+            (vec![false; self.all.len()], Vec::with_capacity(self.all.len()));
+        let mut path = vec![(0, self.targets(0))];
+        while let Some((block, targets)) = path.last_mut() {
+            match targets.find(|&target| !std::mem::replace(&mut is_seen[target], true)) {
+                Some(target) => path.push((target, self.targets(target))),
+                None => {
+                    order.push(*block);
+                    path.pop();
+                }
+            }
+        }
+        order.reverse();
+        order
+    }
+
+    /// Keeps these blocks, in this order.
+    pub fn renumber(&mut self, order: &[usize]) {
+        let mut positions = vec![0; self.all.len()];
+        order.iter().enumerate().for_each(|(position, &block)| positions[block] = position);
+        self.all = order.iter().map(|&block| std::mem::take(&mut self.all[block])).collect();
+        let successors = self.all.iter_mut().flat_map(|block| &mut block.successors);
+        let handlers =
+            self.tries.iter_mut().flat_map(|it| &mut it.handlers).map(|it| &mut it.block);
+        successors.chain(handlers).for_each(|block| *block = positions[*block]);
+    }
+}
+
+/// The blocks in the order of the code. Each handler has a `try` of its own as yet.
+pub fn split<'a>(graph: &Graph<'a>) -> Blocks<'a> {
+    let (nodes, mut entries) = (graph.reachable(), vec![0; graph.nodes.len()]);
+    nodes.iter().flat_map(|&node| &graph.nodes[node].next).for_each(|&next| entries[next] += 1);
+    let (mut all, mut block_of) = (Vec::<Block>::new(), vec![0; graph.nodes.len()]);
+    let mut previous = None;
+    for position in nodes {
+        let node = &graph.nodes[position];
+        let continues = previous.replace(node).is_some_and(|previous| {
+            previous.next[..] == [position]
+                && !previous.is("lookupswitch")
+                && entries[position] == 1
+                && previous.region == node.region
+        });
+        if !continues {
+            all.push(Block { within: node.region, ..Block::default() });
+        }
+        block_of[position] = all.len() - 1;
+        let block = &mut all[block_of[position]];
+        block.nodes.push(position);
+        block.successors.clone_from(&node.next);
+        block.can_throw |= node.can_throw();
+        block.is_entry |= node.role == Role::Entry;
+        block.ends_finally |= node.role == Role::FinallyEnd;
+    }
+    all.iter_mut().flat_map(|block| &mut block.successors).for_each(|next| *next = block_of[*next]);
+    let mut tries: Vec<Try> = Vec::with_capacity(graph.regions.len());
+    for region in &graph.regions {
+        let role = graph.nodes[region.handler].role;
+        let types = if let Role::Catch(types) = role { types } else { &[] };
+        tries.push(Try {
+            handlers: vec![Handler { types, exception: None, block: block_of[region.handler] }],
+            is_finally: role == Role::FinallyStart,
+            outer: region.outer,
+            depth: region.outer.map_or(1, |outer| tries[outer].depth + 1),
+        });
+    }
+    Blocks { all, tries }
+}

@@ -1,0 +1,77 @@
+//! From the code of one method to plain Java statements, which are right for any code that verifies.
+
+mod blocks;
+mod conditions;
+mod dynamic;
+mod exception_table;
+mod finally;
+mod fold;
+mod graph;
+mod instructions;
+mod order;
+mod regions;
+mod stack;
+mod structure;
+mod type_patterns;
+mod variables;
+
+use super::failure::{Budget, Failure, Result};
+use super::syntax::{Body, Expression, Variable};
+use super::types::{TypeScope, Types};
+use crate::analysis::{self, Analysis};
+use graph::Graph;
+use variables::Webs;
+
+/// One method, with what the class around it knows.
+pub struct Task<'a, 't> {
+    pub types: &'a Types<'a>,
+    pub method: analysis::Method<'a>,
+    /// Where the debug tables' type variables are declared. For a lambda, that is another method.
+    pub scope: TypeScope<'a>,
+    /// `this`, unless the method is static, and then one for each parameter of the descriptor.
+    pub parameters: &'t [Parameter<'a>],
+    /// Gives a field access, a call or a `new` the form that it had in the source.
+    pub source_form: &'t dyn Fn(Expression<'a>) -> Expression<'a>,
+    pub budget: &'t Budget,
+}
+
+#[derive(Clone)]
+pub enum Parameter<'a> {
+    Declared(&'a Variable<'a>),
+    /// It is not written in Java, because it always has this value.
+    Implied(Expression<'a>),
+}
+
+pub struct Lifted<'a> {
+    pub body: Body<'a>,
+    /// Whether the flow goes through a dispatch loop, which hides from the compiler that a variable
+    /// is assigned before it is read.
+    pub has_dispatch: bool,
+}
+
+/// A `finally` that turns out to protect scattered code stays what it is in the bytecode: a `catch`
+/// of everything, and a copy of its statements at each exit.
+pub fn lift<'a>(task: &Task<'a, '_>) -> Result<Lifted<'a>> {
+    let analysis = Analysis::of(task.method)?;
+    match lift_with(task, &analysis, |_| true) {
+        Err(Failure::ScatteredFinally) => lift_with(task, &analysis, |is_monitor| is_monitor),
+        result => result,
+    }
+}
+
+fn lift_with<'a>(
+    task: &Task<'a, '_>,
+    analysis: &Analysis<'a>,
+    is_finally_wanted: fn(bool) -> bool,
+) -> Result<Lifted<'a>> {
+    let mut graph = Graph::of(task, analysis)?;
+    let mut webs = Webs::of(&graph, task)?;
+    finally::remove_copies(&mut graph, &mut webs, task, is_finally_wanted)?;
+    let mut flow = blocks::split(&graph);
+    stack::translate(&graph, webs.into_locals(task), task, &mut flow)?;
+    regions::adopt_exits(&mut flow);
+    conditions::merge_blocks(&mut flow, task)?;
+    regions::join_handlers(&mut flow, task.types);
+    let has_dispatch = order::arrange(&mut flow, task)?;
+    Ok(Lifted { body: structure::nest(flow, task)?, has_dispatch })
+}

@@ -1,0 +1,87 @@
+//! A `StringBuilder` that is made, filled and read in one expression is a string concatenation.
+
+use crate::decompile::code::Task;
+use crate::decompile::syntax::{Body, Expression, Form, Kind, Walk};
+use crate::decompile::types::{Reference, Type};
+
+/// From Java 9 on, compilers evaluate all operands before they turn any into a string.
+const LATE_CONVERSION_MAJOR_VERSION: u16 = 53;
+
+pub fn restore<'a>(body: &mut Body<'a>, task: &Task<'a, '_>) {
+    body.for_each_statement(&mut |statement| {
+        for (position, expression) in statement.expressions.iter_mut().enumerate() {
+            expression
+                .operands
+                .iter_mut()
+                .for_each(|it| it.rewrite(&mut |it| restore_one(it, task)));
+            // A concatenation cannot stand as a statement, or as the update of a loop.
+            if statement.form != Form::Expression && position == 0 {
+                restore_one(expression, task);
+            }
+        }
+    });
+}
+
+fn restore_one<'a>(expression: &mut Expression<'a>, task: &Task<'a, '_>) {
+    if !matches!(expression.kind, Kind::Call(method, _) if is_of_builder(method, b"toString")) {
+        return;
+    }
+    let Some(parts) = parts_of(&expression.operands[0]) else { return };
+    let is_late = task.method.class.major_version >= LATE_CONVERSION_MAJOR_VERSION;
+    let calls_to_string = |part: &(&Expression<'a>, Type<'a>)| {
+        part.1.is_object()
+            && task.types.unboxed(part.0.java_type).is_none()
+            && !part.0.java_type.is_string()
+    };
+    let mut after_conversion = parts.iter().skip_while(|part| !calls_to_string(part)).skip(1);
+    let keeps_order = !is_late || after_conversion.all(|part| part.0.is_plain_value());
+    // A constant would be interned, which the builder's string is not.
+    if parts.len() > 1 && keeps_order && !parts.iter().all(|part| part.0.is_constant()) {
+        let types: Vec<_> = parts.into_iter().map(|part| part.1).collect();
+        let (mut values, mut link) = (Vec::new(), expression.operands[0].take());
+        while values.len() < types.len() {
+            values.extend(link.operands.pop());
+            link = link.operands.pop().unwrap_or_else(Expression::null);
+        }
+        *expression =
+            Expression::concatenation(task.types, values.into_iter().rev().zip(types).collect());
+    }
+}
+
+fn is_of_builder(method: &Reference, name: &[u8]) -> bool {
+    method.is(b"java/lang/StringBuilder", name) || method.is(b"java/lang/StringBuffer", name)
+}
+
+/// What is appended, in order, each with the type of the parameter.
+fn parts_of<'e, 'a>(
+    mut builder: &'e Expression<'a>,
+) -> Option<Vec<(&'e Expression<'a>, Type<'a>)>> {
+    let mut parts = Vec::new();
+    while let Kind::Call(method, _) = builder.kind {
+        let (&[parameter], [earlier, part]) = (method.erased.parameters, &builder.operands[..])
+        else {
+            return None;
+        };
+        (is_of_builder(method, b"append")
+            && (parameter.is_primitive() || parameter.is_string() || parameter.is_object()))
+        .then_some(())?;
+        parts.push((part, parameter));
+        builder = earlier;
+    }
+    let Kind::Construct(creation) = &builder.kind else { return None };
+    is_of_builder(creation.constructor, b"<init>").then_some(())?;
+    // The constructor that takes a string refuses `null`, so that must be ruled out.
+    let is_never_null = |it: &Expression| {
+        it.is_constant()
+            || matches!(it.kind, Kind::Call(method, _) if method.is(b"java/lang/String", b"valueOf"))
+    };
+    match (creation.constructor.erased.parameters, &builder.operands[..]) {
+        ([], []) => {}
+        (&[parameter], [first]) if parameter.is_string() && is_never_null(first) => {
+            parts.push((first, parameter))
+        }
+        _ => return None,
+    }
+    parts.reverse();
+    Some(parts)
+}

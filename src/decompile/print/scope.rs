@@ -1,0 +1,177 @@
+//! What a simple name means at the current place (JLS 6.3), and the names of variables.
+
+use foldhash::HashMap;
+
+use super::{Printer, spelling};
+use crate::classfile::Primitive;
+use crate::classfile::flags::{ACC_PRIVATE, ACC_PROTECTED, ACC_PUBLIC};
+use crate::decompile::syntax::Variable;
+use crate::decompile::types::{ClassSymbol, Name, Type};
+
+#[derive(Clone, Copy)]
+pub enum Entry<'a> {
+    /// The body of a class, which brings all its members into scope.
+    Members(&'a ClassSymbol<'a>),
+    /// A local class, or with `None` a type variable.
+    Type(Name<'a>, Option<&'a ClassSymbol<'a>>),
+}
+
+#[derive(Default)]
+pub struct Scope<'a> {
+    /// Each entry has the number of variables that were in scope before it.
+    entries: Vec<(Entry<'a>, usize)>,
+    variables: Vec<&'a str>,
+    /// For each name, the positions of the variables that have it.
+    positions: HashMap<&'a str, Vec<usize>>,
+    /// For each name, a number below which all that end in one are taken.
+    numbered: HashMap<&'a str, usize>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn mark(&self) -> (usize, usize) {
+        (self.entries.len(), self.variables.len())
+    }
+
+    pub fn leave(&mut self, (entries, variables): (usize, usize)) {
+        self.entries.truncate(entries);
+        for name in self.variables.drain(variables..) {
+            self.positions.get_mut(name).and_then(Vec::pop);
+            self.numbered.remove(name.trim_end_matches(|it: char| it.is_ascii_digit()));
+        }
+    }
+
+    pub fn enter(&mut self, entry: Entry<'a>) {
+        self.entries.push((entry, self.variables.len()));
+    }
+
+    /// The classes around this place from the inside out, each with the number of variables outside it.
+    fn bodies(&self) -> impl Iterator<Item = (&'a ClassSymbol<'a>, usize)> {
+        self.entries.iter().rev().filter_map(|&(entry, count)| {
+            if let Entry::Members(class) = entry { Some((class, count)) } else { None }
+        })
+    }
+
+    pub fn classes(&self) -> impl Iterator<Item = &'a ClassSymbol<'a>> {
+        self.bodies().map(|it| it.0)
+    }
+
+    fn last_variable(&self, name: &[u8]) -> Option<usize> {
+        self.positions.get(str::from_utf8(name).ok()?)?.last().copied()
+    }
+
+    /// The class in which a simple name finds a field, unless a variable comes first. A class with a
+    /// missing ancestor may have any field.
+    pub fn class_with_field(&self, name: Name) -> Option<&'a ClassSymbol<'a>> {
+        let variable = self.last_variable(name);
+        let mut unshadowed = self
+            .bodies()
+            .take_while(|it| variable.is_none_or(|position| position < it.1))
+            .map(|it| it.0);
+        unshadowed.find(|class| class.fields_named(name).next().is_some() || !class.is_complete())
+    }
+
+    pub fn class_with_method(&self, name: Name<'a>) -> Option<&'a ClassSymbol<'a>> {
+        self.classes().find(|class| {
+            class.methods_named(name).iter().any(|it| it.is_member_of(class))
+                || !class.is_complete()
+        })
+    }
+
+    /// Whether a name is that of a variable or a field, which comes before a type or a package.
+    pub fn has_value(&self, name: &[u8]) -> bool {
+        self.last_variable(name).is_some()
+            || self.classes().any(|class| class.fields_named(name).next().is_some())
+    }
+
+    /// The class that a simple name means by a declaration around this place. The inner
+    /// `None` is for a type variable, and for a name that may be ambiguous.
+    pub fn find_type(&self, name: Name) -> Option<Option<&'a ClassSymbol<'a>>> {
+        self.entries.iter().rev().find_map(|&(entry, _)| match entry {
+            Entry::Members(class) => {
+                let mut all = class.member_classes(name);
+                let (owner, first) = all.next()?;
+                let is_inherited = first.flags() & (ACC_PUBLIC | ACC_PROTECTED) != 0
+                    || first.flags() & ACC_PRIVATE == 0
+                        && class
+                            .ancestors()
+                            .iter()
+                            .take_while(|it| **it != owner)
+                            .all(|it| it.package() == owner.package());
+                Some((owner == class || is_inherited && all.next().is_none()).then_some(first))
+            }
+            Entry::Type(declared, class) => (declared == name).then_some(class),
+        })
+    }
+}
+
+impl<'a> Printer<'a> {
+    /// Brings a local class into scope. The blocks that kept it apart from another of its name may be gone.
+    pub fn declare_class(&mut self, class: &'a ClassSymbol<'a>) {
+        while self
+            .scope
+            .find_type(class.simple_name())
+            .flatten()
+            .is_some_and(|it| it != class && it.is_local())
+        {
+            class.rename(self.types.list([class.simple_name(), b"_"].concat()));
+        }
+        self.scope.enter(Entry::Type(class.simple_name(), Some(class)));
+    }
+
+    /// Names a variable, brings it into scope, and writes its name. A name that is made up hides nothing.
+    pub fn declare(&mut self, variable: &'a Variable<'a>) {
+        let stated = variable.name.get().map(spelling::identifier);
+        let scope = &self.scope;
+        let outside = scope.bodies().next().map_or(0, |it| it.1);
+        let is_free = |name: &str| match stated.as_deref() == Some(name) {
+            true => scope.last_variable(name.as_bytes()).is_none_or(|position| position < outside),
+            false => !scope.has_value(name.as_bytes()),
+        };
+        let stem = self
+            .types
+            .text(&stated.clone().map_or_else(|| name_for(variable.java_type.get()), Into::into));
+        let mut name = stem;
+        if !is_free(stem) {
+            let first = scope.numbered.get(stem).copied().unwrap_or(2);
+            let number =
+                (first..).find(|number| is_free(&format!("{stem}{number}"))).unwrap_or(first);
+            name = self.types.text(&format!("{stem}{number}"));
+            self.scope.numbered.insert(stem, number + 1);
+        }
+        self.scope.positions.entry(name).or_default().push(self.scope.variables.len());
+        self.scope.variables.push(name);
+        variable.spelling.set(name);
+        self.put(name);
+    }
+}
+
+/// The last word of the name of a class, or a letter for a primitive type.
+fn name_for(java_type: Type) -> String {
+    let word = match java_type {
+        Type::Primitive(Primitive::Boolean) => "flag".to_owned(),
+        Type::Primitive(Primitive::Long) => "n".to_owned(),
+        Type::Primitive(primitive) => primitive.name()[..1].to_owned(),
+        Type::Array(Type::Primitive(primitive)) => format!("{}s", primitive.name()),
+        Type::Array(component) if component.component().is_some() => "rows".to_owned(),
+        Type::Array(component) => name_for(*component) + "s",
+        Type::Class(class, _) if !class.is_anonymous() => {
+            let name = spelling::identifier(class.simple_name());
+            let is_start = |&at: &usize| name[at..].chars().nth(1).is_some_and(char::is_lowercase);
+            let start =
+                name.rmatch_indices(char::is_uppercase).map(|it| it.0).find(is_start).unwrap_or(0);
+            name[start..]
+                .trim_end_matches(|it: char| it.is_ascii_digit() || it == '$')
+                .to_lowercase()
+        }
+        _ => "value".to_owned(),
+    };
+    let is_spellable = spelling::identifier(word.as_bytes()) == word
+        && !matches!(&*word, "java" | "javax" | "com" | "org");
+    if is_spellable {
+        word
+    } else if word == "class" {
+        "type".to_owned()
+    } else {
+        "value".to_owned()
+    }
+}

@@ -1,0 +1,360 @@
+//! A class or interface as Java sees it. Each fact is worked out when it is first asked for.
+
+use std::cell::{Cell, OnceCell};
+
+use super::{Member, Name, Type, TypeScope, Types};
+use crate::classfile::Class;
+use crate::classfile::attribute::{Attributes, InnerClass};
+use crate::classfile::flags::*;
+use crate::classfile::signature::ClassSignature;
+use crate::limits;
+
+pub struct ClassSymbol<'a> {
+    pub name: Name<'a>,
+    pub types: &'a Types<'a>,
+    model: OnceCell<Option<&'a Class>>,
+    nesting: Cell<Option<Option<Nesting<'a>>>>,
+    parameters: Cell<Option<&'a [Type<'a>]>>,
+    all_parameters: Cell<Option<&'a [Type<'a>]>>,
+    supertypes: Cell<Option<&'a [Type<'a>]>>,
+    ancestors: OnceCell<&'a [&'a ClassSymbol<'a>]>,
+    /// The fields, and then the methods.
+    pub(super) members: OnceCell<&'a [Cell<Option<&'a Member<'a>>>]>,
+}
+
+/// Where a nested class is declared.
+#[derive(Clone, Copy)]
+pub struct Nesting<'a> {
+    pub outer: &'a ClassSymbol<'a>,
+    /// An anonymous class has none.
+    pub simple_name: Option<Name<'a>>,
+    /// Whether it is a member of `outer`, and not declared in its code.
+    pub is_member: bool,
+    pub flags: u16,
+}
+
+/// Computes a fact once. If that leads back to the same fact, the inner question gets `meanwhile`.
+fn once<T: Copy>(cell: &Cell<Option<T>>, meanwhile: T, compute: impl FnOnce() -> T) -> T {
+    cell.get().unwrap_or_else(|| {
+        cell.set(Some(meanwhile));
+        let value = compute();
+        cell.set(Some(value));
+        value
+    })
+}
+
+impl<'a> ClassSymbol<'a> {
+    pub(super) fn new(types: &'a Types<'a>, name: Name<'a>) -> Self {
+        let (model, nesting, parameters, all_parameters, supertypes, ancestors, members) =
+            Default::default();
+        Self {
+            name,
+            types,
+            model,
+            nesting,
+            parameters,
+            all_parameters,
+            supertypes,
+            ancestors,
+            members,
+        }
+    }
+
+    /// `None` if the class is not on the class path.
+    pub fn model(&self) -> Option<&'a Class> {
+        *self.model.get_or_init(|| self.types.declarations_of(self.name))
+    }
+
+    /// Makes this the class of its name, whichever copy the class path has.
+    pub fn define(&self, class: &'a Class) {
+        self.model.get_or_init(|| Some(class));
+    }
+
+    pub fn raw(&'a self) -> Type<'a> {
+        Type::Class(self, &[])
+    }
+
+    /// The type of `this`.
+    pub fn own_type(&'a self) -> Type<'a> {
+        Type::Class(self, self.all_parameters())
+    }
+
+    pub fn package(&self) -> Name<'a> {
+        &self.name[..memchr::memrchr(b'/', self.name).unwrap_or(0)]
+    }
+
+    /// The name under which the class is declared.
+    pub fn simple_name(&'a self) -> Name<'a> {
+        let unqualified = &self.name[memchr::memrchr(b'/', self.name).map_or(0, |at| at + 1)..];
+        self.nesting().and_then(|nesting| nesting.simple_name).unwrap_or(unqualified)
+    }
+
+    /// The modifiers of the declaration. A class that is missing counts as public.
+    pub fn flags(&'a self) -> u16 {
+        let own = || {
+            self.model().map_or(ACC_PUBLIC, |class| {
+                class.access_flags & !(ACC_SUPER | ACC_PRIVATE | ACC_PROTECTED | ACC_STATIC)
+            })
+        };
+        self.nesting().map_or_else(own, |nesting| nesting.flags)
+    }
+
+    pub fn is_interface(&self) -> bool {
+        self.model().is_some_and(|class| class.access_flags & ACC_INTERFACE != 0)
+    }
+
+    /// Whether this is an enum, or the body of one of its constants. Where those bodies are not
+    /// anonymous classes, Java cannot write it as an enum, and it counts as a plain class.
+    pub fn is_enum(&'a self) -> bool {
+        let Some(class) = self.model().filter(|it| it.access_flags & ACC_ENUM != 0) else {
+            return false;
+        };
+        let is_body = |it: &'a Self| it.is_anonymous() && it.superclass() == Some(self);
+        let mut nested = class
+            .attributes
+            .inner_classes()
+            .into_iter()
+            .flatten()
+            .map(|row| self.types.symbol(class.pool.name(row.inner_class)));
+        match class.pool.name(class.super_class) {
+            b"java/lang/Enum" => class.access_flags & ACC_FINAL != 0 || nested.any(is_body),
+            _ => self.is_anonymous(),
+        }
+    }
+
+    pub fn is_record(&self) -> bool {
+        self.model().is_some_and(|class| {
+            class.attributes.record().is_some()
+                && class.pool.name(class.super_class) == b"java/lang/Record"
+        })
+    }
+
+    pub fn is_anonymous(&'a self) -> bool {
+        self.nesting().is_some_and(|nesting| nesting.simple_name.is_none())
+    }
+
+    pub fn is_local(&'a self) -> bool {
+        self.nesting().is_some_and(|nesting| !nesting.is_member && nesting.simple_name.is_some())
+    }
+
+    /// The class of which this one is an inner member class, so that each instance has one of it.
+    pub fn outer_of_member(&'a self) -> Option<&'a Self> {
+        let nesting = self.nesting().filter(|nesting| nesting.is_member)?;
+        (nesting.flags & (ACC_STATIC | ACC_INTERFACE) == 0).then_some(nesting.outer)
+    }
+
+    /// This class, and then each class around it.
+    pub fn enclosing_classes(&'a self) -> impl Iterator<Item = &'a Self> {
+        std::iter::successors(Some(self), |class| Some(class.nesting()?.outer))
+    }
+
+    pub fn top_level(&'a self) -> &'a Self {
+        self.enclosing_classes().last().unwrap_or(self)
+    }
+
+    /// `None` for a class that has a source file of its own.
+    pub fn nesting(&'a self) -> Option<Nesting<'a>> {
+        once(&self.nesting, None, || self.stated_nesting().filter(|it| self.fits(it)))
+    }
+
+    /// Gives a local class another simple name.
+    pub fn rename(&'a self, name: Name<'a>) {
+        self.nesting.set(Some(self.nesting().map(|it| Nesting { simple_name: Some(name), ..it })));
+    }
+
+    /// From now on the class is written as a top-level one.
+    pub fn detach(&self) {
+        self.nesting.set(Some(None));
+    }
+
+    fn stated_nesting(&'a self) -> Option<Nesting<'a>> {
+        let last_dollar = memchr::memrchr(b'$', self.name)?;
+        let (class, row): (&Class, &InnerClass) = match self.model() {
+            Some(class) => {
+                (class, class.attributes.inner_classes()?.iter().find(|it| class.is_own_row(it))?)
+            }
+            None => *self.types.nesting_rows.borrow().get(self.name)?,
+        };
+        let is_member = row.outer_class.is_present() && row.inner_name.is_present();
+        let outer = match self.model().and_then(|own| own.attributes.enclosing_method()) {
+            _ if is_member => class.pool.name(row.outer_class),
+            Some(method) => class.pool.name(method.class),
+            // Before Java 5, only the name says where a local or anonymous class is.
+            None => {
+                let is_number = |at: &usize| self.name.get(at + 1).is_some_and(u8::is_ascii_digit);
+                &self.name
+                    [..memchr::memrchr_iter(b'$', self.name).find(is_number).unwrap_or(last_dollar)]
+            }
+        };
+        let simple_name = Some(class.pool.utf8(row.inner_name)).filter(|name| !name.is_empty());
+        Some(Nesting {
+            outer: self.types.symbol(outer),
+            simple_name,
+            is_member,
+            flags: row.access_flags,
+        })
+    }
+
+    /// Whether a compiler would make this class from a declaration in that place. A nested class
+    /// has a longer name than its outer class, so no nesting that fits is cyclic.
+    fn fits(&self, nesting: &Nesting<'a>) -> bool {
+        let outer = nesting.outer;
+        let Some([b'$', rest @ ..]) = self.name.strip_prefix(outer.name) else { return false };
+        // The name of a local or anonymous class has a number there.
+        let number = rest.iter().take_while(|it| it.is_ascii_digit()).count();
+        let is_named_so = (number == 0) == nesting.is_member
+            && rest[number..] == *nesting.simple_name.unwrap_or_default();
+        if !is_named_so || memchr::memchr_iter(b'$', self.name).count() > limits::RELATED_CLASSES {
+            return false;
+        }
+        let Some(class) = self.model() else { return true };
+        // Java makes every member class of an interface static.
+        if nesting.is_member
+            && nesting.flags & (ACC_STATIC | ACC_INTERFACE) == 0
+            && outer.is_interface()
+        {
+            return false;
+        }
+        let is_listed = outer.model().is_some_and(|outer| {
+            let mut rows = outer.attributes.inner_classes().into_iter().flatten();
+            rows.any(|row| outer.pool.name(row.inner_class) == self.name)
+        });
+        is_listed && (nesting.simple_name.is_some() || can_be_anonymous(class))
+    }
+
+    pub fn parameters(&'a self) -> &'a [Type<'a>] {
+        once(&self.parameters, &[], || {
+            let Some(signature) = self.signature() else { return &[] };
+            let parameters = self.types.declare(&signature.type_parameters);
+            self.parameters.set(Some(parameters));
+            TypeScope::of_class(self).bind(parameters, &signature.type_parameters);
+            parameters
+        })
+    }
+
+    /// The type parameters of the outer classes of an inner member class, and then its own.
+    pub fn all_parameters(&'a self) -> &'a [Type<'a>] {
+        if let Some(known) = self.all_parameters.get() {
+            return known;
+        }
+        let outer = self.outer_of_member().map_or(&[][..], Self::all_parameters);
+        let all = self.types.list(outer.iter().chain(self.parameters()).copied());
+        self.all_parameters.set(Some(all));
+        all
+    }
+
+    fn signature(&self) -> Option<ClassSignature<'a>> {
+        let class = self.model()?;
+        ClassSignature::parse(class.pool.utf8(*class.attributes.signature()?))
+    }
+
+    fn direct_ancestors(&self) -> impl Iterator<Item = &'a Self> + use<'a> {
+        let types = self.types;
+        self.model().into_iter().flat_map(move |class| {
+            let superclass = class.super_class.is_present().then_some(class.super_class.0);
+            let indices = superclass.into_iter().chain(class.interfaces.iter().map(|it| it.0));
+            indices.map(move |index| types.symbol(class.pool.name(index)))
+        })
+    }
+
+    /// The superclass, and then the interfaces.
+    pub fn supertypes(&'a self) -> &'a [Type<'a>] {
+        once(&self.supertypes, &[], || {
+            let stated = self.signature().map(|it| it.superclass.into_iter().chain(it.interfaces));
+            let scope = TypeScope::of_class(self);
+            let generic: Vec<_> =
+                stated.into_iter().flatten().filter_map(|it| scope.class_type(&it)).collect();
+            let typed = |ancestor: &'a Self| {
+                generic
+                    .iter()
+                    .copied()
+                    .find(|it| it.symbol() == Some(ancestor))
+                    .unwrap_or(ancestor.raw())
+            };
+            self.types.list(self.direct_ancestors().map(typed))
+        })
+    }
+
+    pub fn superclass(&self) -> Option<&'a Self> {
+        self.direct_ancestors().next()
+    }
+
+    /// This class, its superclasses, and then all their interfaces.
+    pub fn ancestors(&'a self) -> &'a [&'a Self] {
+        self.ancestors.get_or_init(|| {
+            let mut all = vec![self];
+            let add = |all: &mut Vec<&'a Self>, class| {
+                let is_new = all.len() < limits::SUPERTYPES && !all.contains(&class);
+                all.extend(is_new.then_some(class));
+                is_new
+            };
+            while all[all.len() - 1].superclass().is_some_and(|next| add(&mut all, next)) {}
+            let mut position = 0;
+            while let Some(&class) = all.get(position) {
+                class.direct_ancestors().for_each(|next| _ = add(&mut all, next));
+                position += 1;
+            }
+            self.types.list(all)
+        })
+    }
+
+    pub fn is_subclass_of(&'a self, other: &Self) -> bool {
+        self == other || other.name == b"java/lang/Object" || self.ancestors().contains(&other)
+    }
+
+    /// Whether all that the class inherits is known.
+    pub fn is_complete(&'a self) -> bool {
+        self.ancestors().iter().all(|class| class.model().is_some())
+    }
+
+    /// The member classes of this name that this class and its ancestors declare, the nearest first,
+    /// each after the class that declares it.
+    pub fn member_classes(
+        &'a self,
+        simple_name: Name,
+    ) -> impl Iterator<Item = (&'a Self, &'a Self)> {
+        self.ancestors().iter().filter_map(move |&ancestor| {
+            let class = ancestor.model()?;
+            let mut rows = class.attributes.inner_classes()?.iter();
+            let row = rows.find(|row| {
+                class.pool.utf8(row.inner_name) == simple_name
+                    && class.pool.name(row.outer_class) == ancestor.name
+            })?;
+            Some((ancestor, self.types.symbol(class.pool.name(row.inner_class))))
+        })
+    }
+
+    /// Whether code in `user` can name this class (JLS 6.6.1).
+    pub fn is_accessible_from(&'a self, user: &'a Self) -> bool {
+        let outer = self.nesting().filter(|it| it.is_member).map(|it| it.outer);
+        outer.unwrap_or(self).grants(self.flags(), user)
+            && outer.is_none_or(|it| it.is_accessible_from(user))
+    }
+
+    /// Whether code in `user` may use a member of this class that has these modifiers.
+    pub fn grants(&'a self, flags: u16, user: &'a Self) -> bool {
+        match flags & (ACC_PUBLIC | ACC_PROTECTED | ACC_PRIVATE) {
+            ACC_PUBLIC => true,
+            ACC_PRIVATE => self.top_level() == user.top_level(),
+            _ if self.package() == user.package() => true,
+            ACC_PROTECTED => user.enclosing_classes().any(|class| class.is_subclass_of(self)),
+            _ => false,
+        }
+    }
+}
+
+/// An anonymous class has one supertype and one constructor, and nobody can name its statics.
+fn can_be_anonymous(class: &Class) -> bool {
+    let is_constructor = |method: &&crate::classfile::Member| {
+        class.pool.utf8(method.name) == b"<init>" && method.access_flags & ACC_SYNTHETIC == 0
+    };
+    let extends_class = class.pool.name(class.super_class) != b"java/lang/Object";
+    let shows_instance = class.fields.iter().any(|field| {
+        let descriptor = class.pool.utf8(field.descriptor);
+        field.access_flags & ACC_STATIC != 0
+            && descriptor.get(1..descriptor.len().max(2) - 1) == Some(class.name())
+    });
+    class.methods.iter().filter(is_constructor).count() <= 1
+        && class.interfaces.len() + usize::from(extends_class) <= 1
+        && !shows_instance
+}

@@ -1,0 +1,406 @@
+//! Fields and methods, and how Java finds them by name.
+
+use std::cell::{Cell, OnceCell};
+
+use super::{ClassSymbol, Name, Type, TypeScope, Types};
+use crate::classfile::attribute::Attributes;
+use crate::classfile::descriptor::MethodDescriptor;
+use crate::classfile::flags::*;
+use crate::classfile::pool::Pool;
+use crate::classfile::signature::MethodSignature;
+use crate::classfile::{self, Class};
+
+/// The types of a member. Those of a field are only a result.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Signature<'a> {
+    pub type_parameters: &'a [Type<'a>],
+    /// One for each parameter of the descriptor, also for those that the compiler added.
+    pub parameters: &'a [Type<'a>],
+    pub result: Type<'a>,
+    pub throws: &'a [Type<'a>],
+}
+
+/// A declaration.
+pub struct Member<'a> {
+    pub owner: &'a ClassSymbol<'a>,
+    pub name: Name<'a>,
+    pub descriptor: Name<'a>,
+    pub flags: u16,
+    /// Its position among the fields or the methods of its class.
+    pub position: usize,
+    /// Whether the text has what a compiler would make this member from, so that it is not written.
+    pub is_implied: Cell<bool>,
+    pub class: &'a Class,
+    pub model: &'a classfile::Member,
+    type_parameters: Cell<Option<&'a [Type<'a>]>>,
+    signature: OnceCell<Signature<'a>>,
+}
+
+/// A member as an instruction names it.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Reference<'a> {
+    /// An array type for `clone`.
+    pub class: Type<'a>,
+    pub name: Name<'a>,
+    pub descriptor: Name<'a>,
+    pub erased: Signature<'a>,
+}
+
+impl<'a> Signature<'a> {
+    pub fn of_descriptor(types: &'a Types<'a>, descriptor: Name<'a>) -> Self {
+        let (parameters, result) = match MethodDescriptor::parse(descriptor) {
+            Some(method) => (
+                types.list(method.parameters().map(|it| types.of_field_type(it))),
+                types.of_field_type(method.result),
+            ),
+            None => (&[][..], types.of_descriptor(descriptor)),
+        };
+        Self { type_parameters: &[], parameters, result, throws: &[] }
+    }
+
+    pub fn map(self, types: &'a Types<'a>, change: impl Fn(Type<'a>) -> Type<'a>) -> Self {
+        let all = |list: &[Type<'a>]| types.list(list.iter().map(|&it| change(it)));
+        Self {
+            parameters: all(self.parameters),
+            result: change(self.result),
+            throws: all(self.throws),
+            ..self
+        }
+    }
+}
+
+impl<'a> Reference<'a> {
+    pub fn new(
+        types: &'a Types<'a>,
+        class: Type<'a>,
+        name: Name<'a>,
+        descriptor: Name<'a>,
+    ) -> &'a Self {
+        types.keep(Self {
+            class,
+            name,
+            descriptor,
+            erased: Signature::of_descriptor(types, descriptor),
+        })
+    }
+
+    pub fn in_pool(types: &'a Types<'a>, pool: &'a Pool, index: u16) -> Option<&'a Self> {
+        let member = pool.get(index).member()?;
+        let (name, descriptor) = pool.name_and_type(member.name_and_type);
+        Some(Self::new(types, types.of_class_entry(pool.name(member.class)), name, descriptor))
+    }
+
+    pub fn is(&self, class: &[u8], name: &[u8]) -> bool {
+        self.name == name && self.class.is_class(class)
+    }
+
+    pub fn is_constructor(&self) -> bool {
+        self.name == b"<init>"
+    }
+
+    pub fn is_method(&self) -> bool {
+        self.descriptor.starts_with(b"(")
+    }
+
+    /// The declaration that the reference leads to. For a method, that is one which Java can name
+    /// if there is such a one.
+    pub fn resolve(&self) -> Option<&'a Member<'a>> {
+        let class = self.class.symbol()?;
+        if !self.is_method() {
+            let mut fields =
+                class.ancestors().iter().flat_map(|it| it.own_members(false, self.name));
+            return fields.find(|field| field.descriptor == self.descriptor);
+        }
+        let methods = class.methods_named(self.name).iter().copied();
+        methods.filter(|it| it.descriptor == self.descriptor).min_by_key(|it| it.is_synthetic())
+    }
+}
+
+impl<'a> Member<'a> {
+    pub fn has(&self, flags: u16) -> bool {
+        self.flags & flags != 0
+    }
+
+    pub fn is_static(&self) -> bool {
+        self.has(ACC_STATIC)
+    }
+
+    pub fn is_constructor(&self) -> bool {
+        self.name == b"<init>"
+    }
+
+    /// Whether a compiler made it. Before Java 5, an attribute said so.
+    pub fn is_synthetic(&self) -> bool {
+        self.has(ACC_SYNTHETIC) || self.model.attributes.synthetic().is_some()
+    }
+
+    pub fn is_accessible_from(&self, user: &'a ClassSymbol<'a>) -> bool {
+        self.owner.grants(self.flags, user)
+    }
+
+    /// Whether this is a member of `class` too, which extends its owner (JLS 8.2).
+    pub fn is_member_of(&self, class: &'a ClassSymbol<'a>) -> bool {
+        let mut between = class.ancestors().iter().take_while(|it| **it != self.owner);
+        let is_of_interface_alone =
+            self.is_static() && self.owner.is_interface() && self.is_method();
+        class == self.owner
+            || !self.has(ACC_PRIVATE)
+                && !is_of_interface_alone
+                && (self.has(ACC_PUBLIC | ACC_PROTECTED)
+                    || between.all(|it| it.package() == self.owner.package()))
+    }
+
+    pub fn reference(&self) -> &'a Reference<'a> {
+        Reference::new(self.owner.types, self.owner.raw(), self.name, self.descriptor)
+    }
+
+    fn stated_signature(&self) -> Option<Name<'a>> {
+        self.model.attributes.signature().map(|index| self.class.pool.utf8(*index))
+    }
+
+    pub fn type_parameters(&'a self) -> &'a [Type<'a>] {
+        self.type_parameters.get().unwrap_or_else(|| {
+            let generic = self.stated_signature().filter(|text| text.starts_with(b"<"));
+            let stated = generic
+                .and_then(MethodSignature::parse)
+                .map_or(Vec::new(), |it| it.type_parameters);
+            let parameters = self.owner.types.declare(&stated);
+            self.type_parameters.set(Some(parameters));
+            TypeScope::of_member(self).bind(parameters, &stated);
+            parameters
+        })
+    }
+
+    /// The generic types, or the erased ones if the `Signature` attribute does not fit the descriptor.
+    pub fn signature(&'a self) -> Signature<'a> {
+        *self.signature.get_or_init(|| {
+            let (types, pool) = (self.owner.types, &self.class.pool);
+            let thrown = self.model.attributes.exceptions().into_iter().flatten();
+            let throws = types.list(thrown.map(|index| types.class(pool.name(*index))));
+            let erased = Signature { throws, ..Signature::of_descriptor(types, self.descriptor) };
+            self.stated_signature()
+                .and_then(|text| self.generic_signature(text, erased))
+                .unwrap_or(erased)
+        })
+    }
+
+    fn generic_signature(&'a self, text: Name<'a>, erased: Signature<'a>) -> Option<Signature<'a>> {
+        let (types, scope) = (self.owner.types, TypeScope::of_member(self));
+        if !self.is_method() {
+            return Some(Signature { result: scope.parse(text, erased.result)?, ..erased });
+        }
+        let stated = MethodSignature::parse(text)?;
+        let all =
+            |list: &[_]| list.iter().map(|it| scope.java_type(it)).collect::<Option<Vec<_>>>();
+        let (declared, throws) = (all(&stated.parameters)?, all(&stated.throws)?);
+        // The signature of a constructor leaves out the parameters that the compiler added.
+        let added = erased.parameters.len().checked_sub(declared.len())?;
+        let fits_at = |start: &usize| {
+            declared
+                .iter()
+                .zip(&erased.parameters[*start..])
+                .all(|(it, erased)| types.erasure(*it) == *erased)
+        };
+        let usual =
+            if self.owner.is_enum() { 2 } else { usize::from(self.owner.nesting().is_some()) };
+        let start = [usual.min(added), 0].into_iter().find(fits_at)?;
+        let mut parameters = erased.parameters.to_vec();
+        parameters[start..][..declared.len()].copy_from_slice(&declared);
+        Some(Signature {
+            type_parameters: self.type_parameters(),
+            parameters: types.list(parameters),
+            result: scope
+                .java_type(&stated.result)
+                .filter(|it| types.erasure(*it) == erased.result)?,
+            throws: if throws.is_empty() { erased.throws } else { types.list(throws) },
+        })
+    }
+
+    /// The JVM tells members apart by their types, where Java sees only names and parameters. This
+    /// numbers those that one class declares and Java would confuse. An override has the same number.
+    pub fn rank_among_namesakes(&'a self) -> usize {
+        if !self.is_method() {
+            return self.owner.own_members(false, self.name).position(|it| it == self).unwrap_or(0);
+        }
+        let named = self.owner.methods_named(self.name).iter();
+        let mut alike: smallvec::SmallVec<[_; 4]> = named
+            .filter(|it| it.parameter_text() == self.parameter_text() && !it.has(ACC_BRIDGE))
+            .collect();
+        // The highest class decides, so that a method keeps the name under which it is inherited.
+        alike.reverse();
+        let has_clash = alike.windows(2).any(|pair| pair[0].owner == pair[1].owner);
+        alike.iter().position(|it| has_clash && it.descriptor == self.descriptor).unwrap_or(0)
+    }
+
+    fn is_method(&self) -> bool {
+        self.descriptor.starts_with(b"(")
+    }
+
+    /// The descriptor without its result.
+    fn parameter_text(&self) -> Name<'a> {
+        &self.descriptor[..memchr::memchr(b')', self.descriptor).unwrap_or(0)]
+    }
+
+    /// The exceptions that it declares, but for those that a method which it overrides rules out.
+    pub fn allowed_throws(&'a self) -> &'a [Type<'a>] {
+        let (types, throws) = (self.owner.types, self.signature().throws);
+        if throws.is_empty() || self.has(ACC_STATIC | ACC_PRIVATE) {
+            return throws;
+        }
+        let unchecked =
+            [types.class(b"java/lang/RuntimeException"), types.class(b"java/lang/Error")];
+        let is_overridden = |it: &&&'a Member<'a>| {
+            it.descriptor == self.descriptor
+                && it.owner != self.owner
+                && it.is_member_of(self.owner)
+                && (it.has(ACC_PUBLIC) || !self.owner.is_interface())
+        };
+        let is_allowed = |thrown: &Type<'a>| {
+            let mut overridden = self.owner.methods_named(self.name).iter().filter(is_overridden);
+            types.erasure(*thrown).symbol().is_some_and(|it| !it.is_complete())
+                || overridden.all(|it| {
+                    it.signature()
+                        .throws
+                        .iter()
+                        .chain(&unchecked)
+                        .any(|&it| types.is_erased_subtype(*thrown, it))
+                })
+        };
+        types.list(throws.iter().copied().filter(is_allowed))
+    }
+
+    /// Whether a call takes its types from its arguments, as `MethodHandle.invoke` does (JLS 15.12.3).
+    pub fn is_signature_polymorphic(&self) -> bool {
+        matches!(self.owner.name, b"java/lang/invoke/MethodHandle" | b"java/lang/invoke/VarHandle")
+            && self.flags & (ACC_NATIVE | ACC_VARARGS) == ACC_NATIVE | ACC_VARARGS
+    }
+}
+
+impl<'a> ClassSymbol<'a> {
+    fn member(&'a self, class: &'a Class, is_method: bool, position: usize) -> &'a Member<'a> {
+        let all = self
+            .members
+            .get_or_init(|| self.types.defaults(class.fields.len() + class.methods.len()));
+        let (cell, model) = match is_method {
+            true => (&all[class.fields.len() + position], &class.methods[position]),
+            false => (&all[position], &class.fields[position]),
+        };
+        let member = cell.get().unwrap_or_else(|| {
+            let ((name, descriptor), flags) =
+                (class.name_and_descriptor(model), model.access_flags);
+            let (is_implied, type_parameters, signature) = Default::default();
+            self.types.keep(Member {
+                owner: self,
+                name,
+                descriptor,
+                flags,
+                position,
+                is_implied,
+                class,
+                model,
+                type_parameters,
+                signature,
+            })
+        });
+        cell.set(Some(member));
+        member
+    }
+
+    fn members_where(
+        &'a self,
+        is_method: bool,
+        wanted: impl Fn(&Class, &classfile::Member) -> bool + Copy,
+    ) -> impl Iterator<Item = &'a Member<'a>> {
+        self.model().into_iter().flat_map(move |class| {
+            let models = if is_method { &class.methods } else { &class.fields };
+            let positions =
+                (0..models.len()).filter(move |&position| wanted(class, &models[position]));
+            positions.map(move |position| self.member(class, is_method, position))
+        })
+    }
+
+    fn own_members(&'a self, is_method: bool, name: Name) -> impl Iterator<Item = &'a Member<'a>> {
+        self.members_where(is_method, move |class, member| class.pool.utf8(member.name) == name)
+    }
+
+    pub fn fields(&'a self) -> impl Iterator<Item = &'a Member<'a>> {
+        self.members_where(false, |_, _| true)
+    }
+
+    pub fn methods(&'a self) -> impl Iterator<Item = &'a Member<'a>> {
+        self.members_where(true, |_, _| true)
+    }
+
+    /// The fields in which a local or anonymous class keeps the variables that it captures.
+    pub fn captured_fields(&'a self) -> impl Iterator<Item = &'a Member<'a>> {
+        let is_in_code = self.nesting().is_some_and(|nesting| !nesting.is_member);
+        self.fields()
+            .filter(move |it| is_in_code && it.name.starts_with(b"val$") && it.is_synthetic())
+    }
+
+    /// Each field that a simple name can mean in this class. The first hides those of its own
+    /// ancestors, and any other makes the name ambiguous.
+    pub fn fields_named(&'a self, name: Name) -> impl Iterator<Item = &'a Member<'a>> {
+        self.ancestors().iter().flat_map(move |class| class.own_members(false, name))
+    }
+
+    /// The methods of this class and of its ancestors, the nearest first.
+    pub fn methods_named(&'a self, name: Name<'a>) -> &'a [&'a Member<'a>] {
+        if let Some(known) = self.types.methods_by_name.borrow().get(&(self, name)) {
+            return known;
+        }
+        let classes = if name == b"<init>" { &[self] } else { self.ancestors() };
+        let found = self.types.list(classes.iter().flat_map(|class| class.own_members(true, name)));
+        self.types.methods_by_name.borrow_mut().insert((self, name), found);
+        found
+    }
+
+    /// The methods of its interfaces that a concrete class lacks, because they were added after it was
+    /// compiled.
+    pub fn unimplemented_methods(&'a self) -> Vec<&'a Member<'a>> {
+        if self.flags() & (ACC_ABSTRACT | ACC_INTERFACE) != 0 || !self.is_complete() {
+            return Vec::new();
+        }
+        let mut missing: Vec<&Member> = Vec::new();
+        for method in self.abstract_methods() {
+            let parameters = Member::parameter_text;
+            let mut alike = self
+                .methods_named(method.name)
+                .iter()
+                .filter(|it| parameters(it) == parameters(method));
+            if alike.all(|it| it.has(ACC_ABSTRACT))
+                && !missing
+                    .iter()
+                    .any(|it| it.name == method.name && parameters(it) == parameters(method))
+            {
+                missing.push(method);
+            }
+        }
+        missing
+    }
+
+    fn abstract_methods(&'a self) -> impl Iterator<Item = &'a Member<'a>> {
+        let is_abstract =
+            |_: &Class, method: &classfile::Member| method.access_flags & ACC_ABSTRACT != 0;
+        self.ancestors().iter().flat_map(move |class| class.members_where(true, is_abstract))
+    }
+
+    /// The one method that a lambda implements, if this is a functional interface (JLS 9.8).
+    pub fn functional_method(&'a self) -> Option<&'a Member<'a>> {
+        if !self.is_interface() {
+            return None;
+        }
+        let mut open = self.abstract_methods().filter(|method| {
+            !self.methods_named(method.name).iter().any(|other| {
+                let overrides =
+                    other.owner.is_subclass_of(method.owner) || !other.owner.is_interface();
+                other.descriptor == method.descriptor
+                    && other.has(ACC_PUBLIC)
+                    && !other.has(ACC_ABSTRACT)
+                    && overrides
+            })
+        });
+        let first = open.next()?;
+        open.all(|other| other.name == first.name).then_some(first)
+    }
+}
