@@ -36,6 +36,7 @@ pub fn run(arguments: &Cat) -> Result<Outcome> {
     if printer.tags.is_some() && !printer.has_tags {
         log::warn!("--show tags has no effect in cat, unless the file tags is a PATH");
     }
+    inputs.fallbacks.warn();
     let outcome = printer.output.outcome();
     // The process is about to end, which frees a large tree faster than dropping it would.
     std::mem::forget(tree);

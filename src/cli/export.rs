@@ -36,7 +36,7 @@ pub fn run(operands: &Operands) -> Result<Outcome> {
     super::start_workers()?;
     let mut directory = NewDirectory::at(operands.target())?;
     let host = HostOptions { excluded: Some(directory.real.clone()), follows: false };
-    let tree = super::open_tree(operands, host)?;
+    let (tree, fallbacks) = super::open_tree(operands, host)?;
     directory.keep();
     let exporter = Exporter {
         tree: &*tree,
@@ -48,6 +48,7 @@ pub fn run(operands: &Operands) -> Result<Outcome> {
     let staging = Staging::inside(&directory.real, &*tree).context(&failure)?;
     exporter.directory(&tree.stat(tree.root())?, &staging.open()?, "")?;
     staging.finish().context(&failure)?;
+    fallbacks.warn();
     Ok(if exporter.is_flawed.into_inner() { Outcome::Flawed } else { Outcome::Whole })
 }
 

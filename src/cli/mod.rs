@@ -35,6 +35,7 @@ use std::sync::Arc;
 use crate::error::{Error, Result};
 use crate::source::host::HostOptions;
 use crate::tree::{Inputs, Tree};
+use crate::view::Fallbacks;
 use arguments::Command;
 pub use arguments::command;
 
@@ -96,10 +97,15 @@ fn run(command: Command) -> Result<Outcome> {
     }
 }
 
-fn open_tree(operands: &arguments::Operands, host: HostOptions) -> Result<Arc<dyn Tree>> {
+fn open_tree(
+    operands: &arguments::Operands,
+    host: HostOptions,
+) -> Result<(Arc<dyn Tree>, Arc<Fallbacks>)> {
     let options = operands.options();
     let progress = messages::comparing(options.changes);
-    Inputs::open(operands.paths(), options, host)?.into_tree(&|| progress.inc(1))
+    let inputs = Inputs::open(operands.paths(), options, host)?;
+    let fallbacks = Arc::clone(&inputs.fallbacks);
+    Ok((inputs.into_tree(&|| progress.inc(1))?, fallbacks))
 }
 
 /// Must come after any `fork`.

@@ -56,7 +56,7 @@ fn serve(arguments: &Mount, real: &Path, child: Option<Child>) -> Result<Outcome
     signals.thread_unblock()?;
 
     let host = HostOptions { excluded: Some(real.to_owned()), follows: true };
-    let tree = super::open_tree(&arguments.operands, host)?;
+    let (tree, _) = super::open_tree(&arguments.operands, host)?;
 
     if arguments.system.iter().any(|option| matches!(option, SystemOption::AutoUnmount)) {
         auto_unmount::arrange(real)?;

@@ -13,7 +13,7 @@ use crate::java_sources::JavaSources;
 use crate::link::FollowedClassPath;
 use crate::source::host::{HostOptions, Observer};
 use crate::source::{Location, Source, Store, open_class_path, open_class_paths, top_of};
-use crate::view::{self, Renderer, SourcesOption};
+use crate::view::{self, Fallbacks, Renderer, SourcesOption};
 
 #[derive(Clone)]
 pub struct Options {
@@ -49,6 +49,7 @@ pub struct Inputs {
     libraries: Vec<Arc<Source>>,
     java_sources: Option<Arc<JavaSources>>,
     options: Options,
+    pub fallbacks: Arc<Fallbacks>,
 }
 
 impl Inputs {
@@ -72,7 +73,8 @@ impl Inputs {
             SourcesOption::Find => Some(JavaSources::open(&store, None)?),
             SourcesOption::At(path) => Some(JavaSources::open(&store, Some(path))?),
         };
-        Ok(Self { store, arguments, libraries, java_sources: java_sources.map(Arc::new), options })
+        let (java_sources, fallbacks) = (java_sources.map(Arc::new), Arc::default());
+        Ok(Self { store, arguments, libraries, java_sources, options, fallbacks })
     }
 
     /// For a call in which only `--show` could need the libraries or the JDK.
@@ -81,7 +83,7 @@ impl Inputs {
         let given =
             [("--class-path", !libraries.is_empty()), ("--jdk", *jdk != JdkChoice::Installed)];
         for (name, is_given) in given {
-            if is_given && !rendering.refs && !rendering.tags {
+            if is_given && !rendering.refs && !rendering.tags && !rendering.view.resolves_names() {
                 log::warn!(
                     "{name} has no effect: nothing in this call resolves a name, as --show refs would"
                 );
@@ -154,8 +156,13 @@ impl Inputs {
         }
         let entries = [sources.to_vec(), self.libraries.clone()];
         let linked = FollowedClassPath::new(&self.store, entries, self.options.jdk.clone());
-        let renderer =
-            Renderer::new(&top, self.options.rendering.clone(), linked, self.java_sources.clone());
+        let renderer = Renderer::new(
+            &top,
+            self.options.rendering.clone(),
+            linked,
+            self.java_sources.clone(),
+            Arc::clone(&self.fallbacks),
+        );
         Ok(ClassTree::new(&self.store, top, modified, renderer, observer, follows))
     }
 }

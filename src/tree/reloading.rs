@@ -75,7 +75,7 @@ impl ReloadingTree {
         let now = SystemTime::now();
         let top = Location::top(fixed(vec![Entry::error("source", cause, now)]), &[]);
         let linked = FollowedClassPath::new(&self.store, Default::default(), JdkChoice::None);
-        let renderer = Renderer::new(&top, view::Options::default(), linked, None);
+        let renderer = Renderer::new(&top, view::Options::default(), linked, None, Arc::default());
         Arc::new(ClassTree::new(&self.store, top, now, renderer, &self.store.untracked(), false))
     }
 

@@ -74,7 +74,16 @@ impl ClassTree {
             return Ok(Some(Target::Directory(Arc::clone(&directory.location))));
         };
         let stem = parts.strip_suffix(&["class"]).unwrap_or(parts).join("$");
-        if let Some(row) = self.directories.rows(directory)?.class(&stem) {
+        let rows = self.directories.rows(directory)?;
+        if let Some(mut row) = rows.class(&stem) {
+            let mut outer_classes =
+                stem.rmatch_indices('$').filter_map(|(end, _)| rows.class(&stem[..end]));
+            while self.renderer.options.view.nests_classes()
+                && matches!(self.shown(directory, &row)?, Shown::Hidden)
+                && let Some(outer) = outer_classes.next()
+            {
+                row = outer;
+            }
             return self.class_in(directory, &row).map(Some);
         }
         self.directories
@@ -90,6 +99,9 @@ impl ClassTree {
                 Ok(Target::Class(row.located.clone()))
             }
             (_, Some(reason)) if is_class_file()? => Err(Error::Refused(reason.into())),
+            (Shown::Hidden, _) if is_class_file()? => {
+                Err(Error::Refused("it is part of the file of another class".into()))
+            }
             _ => Err(Error::invalid(format!(
                 "{} does not start as a class file does",
                 row.located.path()

@@ -4,6 +4,7 @@ mod api;
 mod classes;
 mod diff;
 mod full;
+mod java;
 mod listing_files;
 mod options;
 mod pieces;
@@ -14,10 +15,11 @@ pub use crate::listing::piece_names::Collisions;
 use crate::source::File;
 pub use options::{Options, SourcesOption, ViewOption};
 pub use pieces::{Definition, Piece, PieceKind, Pieces, RenderedClass};
-pub use renderer::{Appended, Renderer, Request, Shape};
+pub use renderer::{Appended, Fallbacks, Renderer, Request, Shape};
 
 /// Every view. A new one is a file in this folder and a row here.
-pub static VIEWS: [&dyn View; 4] = [&full::Full, &diff::Diff, &api::Api, &classes::Classes];
+pub static VIEWS: [&dyn View; 5] =
+    [&full::Full, &diff::Diff, &api::Api, &classes::Classes, &java::Java];
 
 pub const DEFAULT: &dyn View = &full::Full;
 pub const DEFAULT_FOR_CHANGES: &dyn View = &diff::Diff;
@@ -62,6 +64,16 @@ pub trait View: Sync {
 
     /// Whether the view is sure to hide all that differs between these two class files.
     fn hides_difference(&self, _old: &[u8], _new: &[u8]) -> bool {
+        false
+    }
+
+    /// Whether a nested class has no files, because it is part of the file of its outer class.
+    fn nests_classes(&self) -> bool {
+        false
+    }
+
+    /// Whether the text depends on what the names in a class resolve to, as in the JDK.
+    fn resolves_names(&self) -> bool {
         false
     }
 

@@ -1,13 +1,16 @@
 //! Renders one class into the files that the view shows for it. `mount`, `cat`, `export` and the
 //! comparison all come through here.
 
+use std::collections::HashMap;
 use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::Collisions;
 use super::options::Options;
 use super::pieces::{Definition, PieceKind, Pieces, RenderedClass};
 use crate::classfile::Class;
-use crate::classpath::{ClassPath, Neighbours, is_class, read_class};
+use crate::classpath::{ClassPath, Lookup, Neighbours, declarations_of, is_class, read_class};
 use crate::error::{Error, Result};
 use crate::java_sources::JavaSources;
 use crate::link::FollowedClassPath;
@@ -20,6 +23,22 @@ pub struct Renderer {
     /// The class path as a JVM has it, with the libraries and the JDK.
     pub linked: FollowedClassPath,
     java_sources: Option<Arc<JavaSources>>,
+    fallbacks: Arc<Fallbacks>,
+}
+
+/// By the path of a class, how many of its methods could not be decompiled.
+#[derive(Default)]
+pub struct Fallbacks(Mutex<HashMap<String, usize>>);
+
+impl Fallbacks {
+    pub fn warn(&self) {
+        let (count, methods) = match self.0.lock().values().sum() {
+            0 => return,
+            1 => (1, "method is"),
+            count => (count, "methods are"),
+        };
+        log::warn!("{count} {methods} not decompiled; search for \"jarfs: not decompiled\"");
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -60,6 +79,18 @@ impl<'a> Request<'a> {
         Neighbours::new(&self.renderer.class_path, self.class, class.name(), self.observer)
     }
 
+    /// The declarations of a class anywhere on the class path, or in the JDK.
+    pub fn linked_class(&self, name: &[u8]) -> Result<Lookup> {
+        let copy = self.renderer.linked.current(self.observer)?.resolver.class_path.find(name)?;
+        copy.map_or(Ok(Lookup::Missing), |copy| declarations_of(&copy.file, None))
+    }
+
+    pub fn count_fallbacks(&self, count: usize) {
+        if count > 0 {
+            self.renderer.fallbacks.0.lock().insert(self.class.path(), count);
+        }
+    }
+
     /// Who uses the class, as `jarfs refs` prints it.
     pub fn refs_of(&self, class: &Class) -> Result<String> {
         self.renderer.linked.refs_of(class.name(), self.observer)
@@ -90,8 +121,9 @@ impl Renderer {
         options: Options,
         linked: FollowedClassPath,
         java_sources: Option<Arc<JavaSources>>,
+        fallbacks: Arc<Fallbacks>,
     ) -> Self {
-        Self { options, class_path: ClassPath::of(top), linked, java_sources }
+        Self { options, class_path: ClassPath::of(top), linked, java_sources, fallbacks }
     }
 
     /// Whether two classes that both have these bytes may still show different text.
