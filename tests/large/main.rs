@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod decompiling;
 mod editors;
 mod following;
 mod jdks;

@@ -10,6 +10,7 @@ pub mod manual;
 pub mod models;
 pub mod quine;
 pub mod reflection;
+pub mod round_trip;
 pub mod zip_file;
 
 use std::collections::BTreeMap;

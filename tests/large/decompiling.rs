@@ -1,0 +1,76 @@
+//! The java view on real libraries, on the JDK, and on what other compilers emit.
+
+use crate::jdk;
+use crate::support::round_trip::assert_same_behaviour;
+use crate::support::{JDK, Scratch, assert_has, assert_same_files};
+
+#[test]
+fn the_corners_of_java_behave_the_same_from_ecj_and_from_javac_8_and_25() {
+    assert_same_behaviour(JDK.to_str().unwrap(), 8, "ecj -8", "javac --release 8");
+    assert_same_behaviour(&jdk(8), 8, "mkdir before; javac", "mkdir after; javac");
+    for level in [8, 17, 25] {
+        assert_same_behaviour(&jdk(25), level, "javac -g", "javac");
+    }
+}
+
+#[test]
+fn random_programs_from_ecj_behave_the_same() {
+    let report = Scratch::new().sh("$PROJECT/scripts/random-programs --count 60 ecj ecj-g");
+    assert_eq!(report.matches("60 of 60 programs behave the same").count(), 2, "{report}");
+}
+
+#[test]
+fn every_file_of_commons_lang_compiles_again() {
+    let report = Scratch::new().sh("$PROJECT/scripts/recompile /usr/share/java/commons-lang3.jar");
+    assert_has(report.lines().next().unwrap(), "100.0%");
+}
+
+#[test]
+fn a_decompiled_javac_writes_the_same_bytes_as_the_original() {
+    let scratch = Scratch::new();
+    scratch.sh(
+        "for it in jdk.compiler java.logging; do
+            jarfs export --view java --jdk $JDK $JDK/jmods/$it.jmod $it; rm -r $it/module-info.java $it/JMOD-INF
+        done
+        javac -nowarn -encoding UTF-8 --patch-module jdk.compiler=jdk.compiler -d compiler $(find jdk.compiler -name '*.java')
+        compile() { java \"${@:2}\" -m jdk.compiler/com.sun.tools.javac.Main -g -nowarn -encoding UTF-8 --patch-module java.logging=java.logging -d $1 $(find java.logging -name '*.java' | sort); }
+        compile original
+        compile again --patch-module jdk.compiler=compiler -Xlog:class+load:file=loaded
+        grep -q 'com.sun.tools.javac.jvm.Gen source: file:.*/compiler/' loaded",
+    );
+    assert_same_files(&scratch.files("again"), &scratch.files("original"));
+}
+
+#[test]
+fn no_method_of_java_base_falls_back() {
+    let scratch = Scratch::new();
+    for (home, part) in [(jdk(8), ""), (jdk(25), "java.base")] {
+        let source = if part.is_empty() {
+            format!("{home}/jre/lib/rt.jar java")
+        } else {
+            format!("{home} {part}")
+        };
+        let ran = scratch.run(&format!("jarfs cat --view java {source} | grep -c '^package '"));
+        assert_eq!(ran.err, "", "{home}");
+        assert!(ran.out.trim().parse::<usize>().unwrap() > 1500);
+    }
+}
+
+#[test]
+fn other_languages_fall_back_only_where_java_has_no_form() {
+    let scratch = Scratch::new();
+    for library in ["scala-library", "kotlin-stdlib", "groovy", "clojure"] {
+        let causes = scratch.sh(&format!("jarfs cat --view java /usr/share/java/{library}.jar | sed -n 's/.*jarfs: not decompiled: //p' | sort -u"));
+        let documented = [
+            "it calls a method without",
+            "it stores a field",
+            "its monitors",
+            "it does not call one",
+            "an interface cannot",
+        ];
+        assert!(
+            causes.lines().all(|cause| documented.iter().any(|it| cause.starts_with(it))),
+            "{library}: {causes}"
+        );
+    }
+}

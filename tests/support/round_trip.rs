@@ -1,0 +1,25 @@
+//! Programs that are run before and after they are decompiled and compiled again.
+
+use super::{PROJECT, Scratch};
+
+/// Builds the programs of `tests/fixtures/language/LEVEL` with `compiler`, decompiles them, builds
+/// that text with `recompiler`, and checks that each prints the same on the JDK at `home`.
+pub fn assert_same_behaviour(home: &str, level: u8, compiler: &str, recompiler: &str) {
+    let (scratch, sources) = (Scratch::new(), format!("{PROJECT}/tests/fixtures/language/{level}"));
+    let options = "-encoding UTF-8 -proc:none -nowarn";
+    scratch
+        .sh(&format!("PATH={home}/bin:$PATH; {compiler} {options} -d before '{sources}'/*.java"));
+    let ran = scratch.run(&format!("jarfs export --view java --jdk {home} before text"));
+    assert_eq!((ran.status, ran.err.as_str()), (0, ""), "{compiler}");
+    scratch.sh(&format!("PATH={home}/bin:$PATH; {recompiler} {options} -d after text/*.java"));
+    for file in scratch.names(&sources) {
+        let [before, after] = ["before", "after"].map(|classes| {
+            let name = file.trim_end_matches(".java");
+            scratch.sh(&format!(
+                "{home}/bin/java -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8 -cp {classes} {name}"
+            ))
+        });
+        assert!(!before.is_empty());
+        assert_eq!(after, before, "{file}, built by {compiler}");
+    }
+}
