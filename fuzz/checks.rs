@@ -4,6 +4,7 @@ use std::io::Write;
 use std::sync::Arc;
 
 use jarfs::classfile::Class;
+use jarfs::decompile;
 use jarfs::listing::api::{self, ClassPath, Exposure, NameableClasses};
 use jarfs::listing::{self, Style};
 use jarfs::transform::{self, Strip};
@@ -82,6 +83,27 @@ pub fn views(bytes: &[u8]) {
     listed(&class, Style { whole: true, offsets: true, pool: true, ..Style::default() });
     in_diff_view(Class::clone(&class));
     api::render(&class, &Mirror(Arc::clone(&class))).map(checked).ok();
+}
+
+/// The only class on its class path.
+struct Alone(Arc<Class>);
+
+impl decompile::ClassPath for Alone {
+    fn declarations(&self, name: &[u8]) -> Option<Arc<Class>> {
+        (self.0.name() == name).then(|| Arc::clone(&self.0))
+    }
+
+    fn with_code(&self, name: &[u8]) -> Option<Arc<Class>> {
+        self.declarations(name)
+    }
+}
+
+/// The Java is text, and no method falls back because of a panic. Tells whether all have Java.
+pub fn java(bytes: &[u8]) -> bool {
+    let Ok(class) = Class::decode(bytes).map(Arc::new) else { return false };
+    let file = decompile::source_file(Arc::clone(&class), &Alone(class));
+    assert!(!checked(file.text.into_bytes()).contains("not decompiled: an internal error"));
+    file.fallbacks == 0
 }
 
 /// Walks the bytes as a source, in a view that they pick themselves. Returns how many files read well.

@@ -86,6 +86,15 @@ fn a_hundred_thousand_damaged_classes_list_and_regenerate_exactly() {
     assert!(decoded.get() > 20_000, "only {} damaged classes decode", decoded.get());
 }
 
+#[test]
+fn thirty_thousand_damaged_classes_are_decompiled_or_marked() {
+    let whole = Cell::new(0);
+    mutate(&real_classes(), 30_000, |bytes| {
+        whole.update(|count| count + u32::from(checks::java(bytes)))
+    });
+    assert!(whole.get() > 3000, "only {} damaged classes are decompiled", whole.get());
+}
+
 /// A runtime image with a plain class, and one under both compressors.
 fn small_image(class: &[u8]) -> Vec<u8> {
     let numbers = |all: &[u32]| Vec::from_iter(all.iter().flat_map(|it| it.to_le_bytes()));
