@@ -20,6 +20,11 @@ fn random_programs_from_ecj_behave_the_same() {
 }
 
 #[test]
+fn a_local_class_captures_a_variable_whose_slot_had_another_use() {
+    Scratch::new().sh("$PROJECT/scripts/random-programs --first 11177 --count 1 ecj");
+}
+
+#[test]
 fn every_file_of_commons_lang_compiles_again() {
     let report = Scratch::new().sh("$PROJECT/scripts/recompile /usr/share/java/commons-lang3.jar");
     assert_has(report.lines().next().unwrap(), "100.0%");

@@ -76,8 +76,8 @@ fn first_captured(expression: &Expression) -> usize {
     match &expression.kind {
         Kind::MethodReference(function) if count > 1 || function.dispatch == Dispatch::Static => 0,
         Kind::Construct(creation) => {
-            let anonymous = creation.constructor.class.symbol().filter(|it| it.is_anonymous());
-            count.saturating_sub(anonymous.map_or(0, |it| it.captured_fields().count()))
+            let class = creation.constructor.class.symbol();
+            count.saturating_sub(class.map_or(0, |it| it.captured_fields().count()))
         }
         _ => count,
     }
