@@ -133,7 +133,7 @@ impl<'a> Typer<'a> {
             expression.unwrap();
         }
         let actual = expression.java_type;
-        if !self.solver.is_castable(actual, target) {
+        if !target.is_object() && !self.solver.is_castable(actual, target) {
             let detour = if erased != target
                 && self.is_nameable(erased)
                 && self.solver.is_castable(actual, erased)
