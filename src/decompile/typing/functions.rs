@@ -88,10 +88,15 @@ impl<'a> Typer<'a> {
             // A lambda would evaluate the receiver later, and would not check it for `null`.
             let is_plain = receiver.is_none_or(|it| it.is_plain_value() && it.variable().is_none());
             if self.resolves(function, receiver.map(|it| it.java_type), given)
-                || !is_plain
                 || !given.type_parameters.is_empty()
             {
                 return;
+            }
+            if !is_plain {
+                let raw = self
+                    .raw_site(function.method)
+                    .filter(|_| function.dispatch == Dispatch::Virtual);
+                return raw.into_iter().for_each(|raw| self.cast(&mut expression.operands[0], raw));
             }
             self.solver.undo(mark);
             *expression = Expression {
