@@ -62,6 +62,8 @@ fn the_limits_in_the_manual_are_those_in_the_code() {
         ("the supertypes of a class", SUPERTYPES.to_string()),
         ("the classes that make one", COMMON_CALL.to_string()),
         ("steps to find the types in one method", ANALYSIS_STEPS.to_string()),
+        ("steps to decompile one method", DECOMPILER_STEPS.to_string()),
+        ("statement or expression nesting", JAVA_DEPTH.to_string()),
         ("archive nesting", ARCHIVE_DEPTH.to_string()),
         ("a compressed archive inside another", size(NESTED_ARCHIVE_SIZE as usize)),
         ("an archive's directory", size(DIRECTORY_SIZE as usize)),
@@ -105,6 +107,7 @@ fn the_recipes_print_what_they_show() {
         "docs/linkage.md",
         "docs/diffing.md",
         "docs/editors.md",
+        "docs/java.md",
     ] {
         let recipes = blocks(page, "console");
         assert!(!recipes.is_empty() && blocks(page, "sh").is_empty());
