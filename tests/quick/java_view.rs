@@ -59,6 +59,16 @@ fn each_top_level_class_is_one_file_in_a_mount_an_export_and_cat() {
 }
 
 #[test]
+fn cat_finds_the_file_of_a_nested_class_whose_name_has_a_dollar() {
+    let scratch = Scratch::new();
+    let source = "class A { class $b { Object c = new Object() {}; } } class A$ {}";
+    scratch.compile("app", "", &[("A.java", source)]);
+    for name in ["A$$b", "A$$b$1"] {
+        assert_has(&scratch.sh(&format!("jarfs cat --view java app '{name}'")), "class $b {");
+    }
+}
+
+#[test]
 fn real_sources_stand_in_where_they_are_found() {
     let scratch = Scratch::new();
     let real = "// Both are here.\npublic class A {} class B {}\n";
