@@ -22,6 +22,14 @@ impl Lookup {
         file.map_or(Ok(Self::Missing), |file| declarations_of(&file, None))
     }
 
+    /// For the class that is being shown, whose fault is an error and not just an answer.
+    pub fn unless_broken(self) -> Result<Option<Arc<Class>>> {
+        match self {
+            Self::Broken(cause) => Err(Error::invalid(&*cause)),
+            other => Ok(other.found()),
+        }
+    }
+
     pub fn found(self) -> Option<Arc<Class>> {
         match self {
             Self::Found(class) => Some(class),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Options, Pieces, Request, View, ViewOption};
 use crate::classfile::Class;
-use crate::classpath::{Exposure, Lookup, Neighbours, declarations_of};
+use crate::classpath::{Exposure, Neighbours, declarations_of};
 use crate::error::{Error, Result};
 use crate::listing::api::{self, NameableClasses};
 use crate::source::File;
@@ -23,10 +23,9 @@ impl View for Api {
 
     fn render(&self, request: &Request, pieces: &mut Pieces) -> Result<()> {
         // Subclasses and nested classes need this model too, so it goes through the shared cache.
-        let class = match declarations_of(request.file, Some(request.bytes))? {
-            Lookup::Found(class) => class,
-            Lookup::Broken(cause) => return Err(Error::invalid(&*cause)),
-            Lookup::Missing => return Ok(()),
+        let Some(class) = declarations_of(request.file, Some(request.bytes))?.unless_broken()?
+        else {
+            return Ok(());
         };
         let classes =
             Related { neighbours: request.neighbours(&class), failure: RefCell::default() };

@@ -22,10 +22,10 @@ impl View for Java {
     }
 
     fn render(&self, request: &Request, pieces: &mut Pieces) -> Result<()> {
-        let declarations = match declarations_of(request.file, Some(request.bytes))? {
-            Lookup::Found(class) => class,
-            Lookup::Broken(cause) => return Err(Error::invalid(&*cause)),
-            Lookup::Missing => return Ok(()),
+        let Some(declarations) =
+            declarations_of(request.file, Some(request.bytes))?.unless_broken()?
+        else {
+            return Ok(());
         };
         let classes = Related {
             request,
@@ -34,9 +34,7 @@ impl View for Java {
         };
         if decompile::is_nested(declarations, &Beside(&classes)) {
             // The file of its outer class cannot have a class that does not decode.
-            if let Lookup::Broken(cause) = model_of(request.file, Some(request.bytes))? {
-                return Err(Error::invalid(&*cause));
-            }
+            model_of(request.file, Some(request.bytes))?.unless_broken()?;
         } else {
             let class = decode_bounded(request.bytes)?;
             let text = match classes.real_source(&class)? {
