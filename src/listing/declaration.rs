@@ -12,7 +12,7 @@ use crate::classfile::signature::{ClassSignature, ClassType, MethodSignature, Ty
 use crate::classfile::{Class, Member};
 
 /// In the order that the JLS recommends.
-const MODIFIERS: &Table = &[
+pub const MODIFIERS: &Table = &[
     (ACC_PUBLIC, "public "),
     (ACC_PROTECTED, "protected "),
     (ACC_PRIVATE, "private "),

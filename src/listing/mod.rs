@@ -28,6 +28,7 @@ use std::ops::Range;
 
 use crate::classfile::attribute::{Body, Place};
 use crate::classfile::{Class, Error, Member, flags};
+pub use declaration::{CLASS_MODIFIERS, MODIFIERS};
 use declaration::{ClassDeclaration, FieldDeclaration, MethodDeclaration};
 use items::{Flags, hex_dump};
 pub use literal::{spell_class, spell_member, spell_name};

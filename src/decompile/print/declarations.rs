@@ -9,6 +9,7 @@ use crate::classfile::attribute::{Attribute, Attributes};
 use crate::classfile::flags::*;
 use crate::decompile::syntax::{ClassDeclaration, EnumConstant, Kind};
 use crate::decompile::types::{ClassSymbol, Type};
+use crate::listing::{CLASS_MODIFIERS, MODIFIERS};
 
 fn is_sealed<'a>(class: &'a ClassSymbol<'a>) -> bool {
     class.model().is_some_and(|it| it.attributes.permitted_subclasses().is_some())
@@ -17,17 +18,10 @@ fn is_sealed<'a>(class: &'a ClassSymbol<'a>) -> bool {
 
 impl<'a> Printer<'a> {
     /// `others` are the modifiers that only this kind of declaration has.
-    pub fn modifiers(&mut self, flags: u16, others: &[(u16, &str)]) {
-        let shared = [
-            (ACC_PUBLIC, "public "),
-            (ACC_PROTECTED, "protected "),
-            (ACC_PRIVATE, "private "),
-            (ACC_ABSTRACT, "abstract "),
-            (ACC_STATIC, "static "),
-            (ACC_FINAL, "final "),
-        ];
+    pub fn modifiers(&mut self, flags: u16, others: u16) {
         self.put(if flags & ACC_SYNTHETIC == 0 { "" } else { "/* synthetic */ " });
-        shared.iter().chain(others).filter(|it| flags & it.0 != 0).for_each(|it| self.put(it.1));
+        let shown = flags & (CLASS_MODIFIERS | others);
+        MODIFIERS.iter().filter(|it| shown & it.0 != 0).for_each(|it| self.put(it.1));
     }
 
     /// Writes a name where it is declared.
@@ -52,7 +46,7 @@ impl<'a> Printer<'a> {
             symbol.flags()
                 & !implied
                 & if symbol.nesting().is_none() && symbol != self.top { !ACC_PUBLIC } else { !0 },
-            &[],
+            0,
         );
         let extends_sealed =
             symbol.supertypes().iter().any(|it| it.symbol().is_some_and(is_sealed));

@@ -50,10 +50,7 @@ impl<'a> Printer<'a> {
             if field.owner.is_interface() { ACC_PUBLIC | ACC_STATIC | ACC_FINAL } else { 0 };
         self.put(if *is_assigned_late { "/* final */ " } else { "" });
         let omitted = implied | if *is_assigned_late { ACC_FINAL } else { 0 };
-        self.modifiers(
-            flags_of(field) & !omitted,
-            &[(ACC_TRANSIENT, "transient "), (ACC_VOLATILE, "volatile ")],
-        );
+        self.modifiers(flags_of(field) & !omitted, ACC_TRANSIENT | ACC_VOLATILE);
         self.annotated_type(
             field.signature().result,
             &TypeAnnotations::of(class, attributes, &Target::Field, &declared),
@@ -110,10 +107,7 @@ impl<'a> Printer<'a> {
             _ => 0,
         };
         let strict = if method.is_constructor() { 0 } else { ACC_STRICT };
-        self.modifiers(
-            flags_of(method) & !implied,
-            &[(ACC_SYNCHRONIZED, "synchronized "), (ACC_NATIVE, "native "), (strict, "strictfp ")],
-        );
+        self.modifiers(flags_of(method) & !implied, ACC_SYNCHRONIZED | ACC_NATIVE | strict);
         self.put(
             if method.owner.is_interface() && !method.has(ACC_ABSTRACT | ACC_STATIC | ACC_PRIVATE) {
                 "default "
