@@ -12,10 +12,6 @@ use crate::decompile::types::{ClassSymbol, Member, Reference, Type};
 
 const ACCESS: u16 = ACC_PUBLIC | ACC_PROTECTED | ACC_PRIVATE;
 
-fn is_assertion_flag(field: &Member) -> bool {
-    field.name == b"$assertionsDisabled" && field.is_synthetic()
-}
-
 pub fn is_canonical_constructor(method: &Member) -> bool {
     let components = || method.class.attributes.record().into_iter().flat_map(|it| &it.0);
     method.is_constructor()
@@ -28,7 +24,7 @@ pub fn is_canonical_constructor(method: &Member) -> bool {
 
 impl<'a> Nest<'a> {
     pub(super) fn is_implied_field(&self, field: &'a Member<'a>) -> bool {
-        is_assertion_flag(field)
+        field.is_assertion_flag()
             || field.owner.is_record() && !field.is_static()
             || field.is_synthetic()
                 && (enums::is_values_field(field)
@@ -42,7 +38,7 @@ impl<'a> Nest<'a> {
             || self.models[class].attributes.synthetic().is_some();
         class.is_anonymous()
             && is_synthetic
-            && class.fields().all(|it| it.is_implied.get() || is_assertion_flag(it))
+            && class.fields().all(|it| it.is_implied.get() || it.is_assertion_flag())
             && class.methods().all(|it| it.name == b"<clinit>")
     }
 
@@ -123,7 +119,7 @@ impl<'a> Nest<'a> {
         let (types, is_initializer) = (self.types, attempt.method.name == b"<clinit>");
         if !field.is_static() {
             return Err(Failure::Inexpressible("it reads what another instance has captured"));
-        } else if is_assertion_flag(field) && !is_initializer {
+        } else if field.is_assertion_flag() && !is_initializer {
             let class = Expression::literal(
                 Literal::Class(types.keep(field.owner.top_level().raw())),
                 types.class(b"java/lang/Class"),

@@ -327,9 +327,10 @@ impl<'a> Expression<'a> {
             .then(|| self.operands[0].variable())?
     }
 
-    /// Whether this is the field in which a compiler keeps whether assertions are off.
     pub fn is_assertion_flag(&self) -> bool {
-        matches!(self.kind, Kind::Field(field) if field.name == b"$assertionsDisabled" && field.resolve().is_some_and(Member::is_synthetic))
+        let Kind::Field(field) = self.kind else { return false };
+        // The name spares every other field a lookup.
+        field.name == ASSERTION_FLAG && field.resolve().is_some_and(Member::is_assertion_flag)
     }
 
     /// Whether evaluating it does nothing, and cannot fail.

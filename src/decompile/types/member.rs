@@ -10,6 +10,8 @@ use crate::classfile::pool::Pool;
 use crate::classfile::signature::MethodSignature;
 use crate::classfile::{self, Class};
 
+pub const ASSERTION_FLAG: &[u8] = b"$assertionsDisabled";
+
 /// The types of a member. Those of a field are only a result.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Signature<'a> {
@@ -56,6 +58,12 @@ impl<'a> Signature<'a> {
             None => (&[][..], types.of_descriptor(descriptor)),
         };
         Self { type_parameters: &[], parameters, result, throws: &[] }
+    }
+
+    /// That of a constructor after `new C<>`, where the class's type arguments are inferred too.
+    pub fn with_diamond(self, class: &'a ClassSymbol<'a>) -> Self {
+        let all = class.parameters().iter().chain(self.type_parameters).copied();
+        Self { type_parameters: class.types.list(all), ..self }
     }
 
     pub fn map(self, types: &'a Types<'a>, change: impl Fn(Type<'a>) -> Type<'a>) -> Self {
@@ -132,6 +140,11 @@ impl<'a> Member<'a> {
     /// Whether a compiler made it. Before Java 5, an attribute said so.
     pub fn is_synthetic(&self) -> bool {
         self.has(ACC_SYNTHETIC) || self.model.attributes.synthetic().is_some()
+    }
+
+    /// Whether this is the field in which a compiler keeps whether assertions are off.
+    pub fn is_assertion_flag(&self) -> bool {
+        self.name == ASSERTION_FLAG && self.is_synthetic()
     }
 
     pub fn is_accessible_from(&self, user: &'a ClassSymbol<'a>) -> bool {

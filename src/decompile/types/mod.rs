@@ -14,7 +14,7 @@ use std::cell::Cell;
 use crate::classfile::Primitive;
 pub use class::ClassSymbol;
 pub use inference::InferenceVariable;
-pub use member::{Member, Reference, Signature};
+pub use member::{ASSERTION_FLAG, Member, Reference, Signature};
 pub use signatures::TypeScope;
 pub use subtyping::Solver;
 pub use table::{Arenas, Types};

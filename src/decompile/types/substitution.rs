@@ -221,6 +221,12 @@ impl<'a> Types<'a> {
         Signature { type_parameters: copies, ..signature.map(self, change) }
     }
 
+    /// The type of `getClass()` on a value of the type `site` (JLS 4.3.2).
+    pub fn class_of_instance(&'a self, site: Type<'a>) -> Type<'a> {
+        let bound = Type::Extends(self.keep(self.erasure(site)));
+        Type::Class(self.symbol(b"java/lang/Class"), self.list([bound]))
+    }
+
     /// The types of a lambda whose target is this functional interface (JLS 9.9).
     pub fn function_type(&'a self, target: Type<'a>) -> Option<Signature<'a>> {
         let Type::Class(symbol, arguments) = target.shallow() else { return None };

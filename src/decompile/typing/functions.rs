@@ -182,12 +182,7 @@ impl<'a> Typer<'a> {
         let Some(site) = site else { return false };
         let mut signature = types.signature_in(site, member);
         if member.is_constructor() {
-            signature = Signature {
-                type_parameters: types
-                    .list(class.parameters().iter().chain(signature.type_parameters).copied()),
-                result: site,
-                ..signature
-            };
+            signature = Signature { result: site, ..signature.with_diamond(class) };
         }
         let (instance, was_unchecked) =
             (self.solver.instantiate(signature), std::mem::take(&mut self.solver.is_unchecked));
@@ -201,10 +196,7 @@ impl<'a> Typer<'a> {
         let is_unchecked = std::mem::replace(&mut self.solver.is_unchecked, was_unchecked);
         let result = match instance.result {
             _ if is_unchecked => types.erasure(signature.result),
-            _ if member.name == b"getClass" => Type::Class(
-                types.symbol(b"java/lang/Class"),
-                types.list([Type::Extends(types.keep(types.erasure(site)))]),
-            ),
+            _ if member.name == b"getClass" => types.class_of_instance(site),
             result => result,
         };
         applies

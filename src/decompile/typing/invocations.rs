@@ -53,21 +53,19 @@ impl<'a> Typer<'a> {
                     &self.overloads(raw, member),
                 )
             });
-        call.java_type = match result
-            .unwrap_or_else(|| self.apply_erased(&mut arguments, signature))
-        {
-            _ if reference.name == b"clone" && reference.class.component().is_some() => {
-                types.without_variables(site)
-            }
-            _ if reference.name == b"getClass"
-                && erased.parameters.is_empty()
-                && dispatch != Dispatch::Static =>
-            {
-                let bound = Type::Extends(types.keep(types.erasure(site)));
-                types.capture(Type::Class(types.symbol(b"java/lang/Class"), types.list([bound])))
-            }
-            result => types.capture(result),
-        };
+        call.java_type =
+            match result.unwrap_or_else(|| self.apply_erased(&mut arguments, signature)) {
+                _ if reference.name == b"clone" && reference.class.component().is_some() => {
+                    types.without_variables(site)
+                }
+                _ if reference.name == b"getClass"
+                    && erased.parameters.is_empty()
+                    && dispatch != Dispatch::Static =>
+                {
+                    types.capture(types.class_of_instance(site))
+                }
+                result => types.capture(result),
+            };
         let is_polymorphic = polymorphic.is_some_and(|it| it.descriptor.ends_with(b";"));
         if is_polymorphic && erased.result != Type::VOID && !erased.result.is_object() {
             call.java_type = types.object();
@@ -108,8 +106,7 @@ impl<'a> Typer<'a> {
         };
         let is_diamond = subclass.is_none() && !class.parameters().is_empty() && !site.is_raw();
         if is_diamond {
-            signature.type_parameters =
-                types.list(class.parameters().iter().chain(signature.type_parameters).copied());
+            signature = signature.with_diamond(class);
         }
         let mut arguments =
             self.open_arguments(&mut expression.operands[range], signature, erased.parameters);

@@ -32,12 +32,8 @@ impl<'a> Typer<'a> {
                 && other.is_member_of(class)
         });
         let signatures = others.map(|other| {
-            let mut signature = types.signature_in(site, other);
-            if member.is_constructor() {
-                signature.type_parameters =
-                    types.list(class.parameters().iter().chain(signature.type_parameters).copied());
-            }
-            signature
+            let signature = types.signature_in(site, other);
+            if member.is_constructor() { signature.with_diamond(class) } else { signature }
         });
         Overloads::Known(signatures.collect())
     }
