@@ -21,6 +21,7 @@ mod syntax;
 mod types;
 mod typing;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::classfile::Class;
@@ -42,6 +43,27 @@ pub struct SourceFile {
     pub text: String,
     /// The number of methods that have no Java, but a comment that says why.
     pub fallbacks: usize,
+    /// In the order of the text. A member that javac would generate again has none, and a constructor
+    /// or a static initializer has one more for each field that it gives a value.
+    pub members: Vec<MemberText>,
+}
+
+/// The lines of a field or a method. Those of a lambda's method are the member that has the lambda.
+pub struct MemberText {
+    /// The internal name.
+    pub class: Vec<u8>,
+    pub name: Vec<u8>,
+    pub descriptor: Vec<u8>,
+    pub range: Range<usize>,
+}
+
+impl SourceFile {
+    /// The lines of a member, as if it stood in no class.
+    pub fn text_of(&self, member: &MemberText) -> String {
+        let text = self.text.get(member.range.clone()).unwrap_or_default();
+        let indent = &text[..text.len() - text.trim_start_matches(' ').len()];
+        text.split_inclusive('\n').map(|line| line.strip_prefix(indent).unwrap_or(line)).collect()
+    }
 }
 
 /// Whether a class is written in the source file of another, which is on `class_path`.
@@ -53,8 +75,9 @@ pub fn is_nested(class: Arc<Class>, class_path: &dyn ClassPath) -> bool {
     types.symbol(model.name()).nesting().is_some()
 }
 
-/// The source file of a class for which [`is_nested`] does not hold.
-pub fn source_file(class: Arc<Class>, class_path: &dyn ClassPath) -> SourceFile {
+/// The source file of a class for which [`is_nested`] does not hold. With `shows_lines`, each
+/// statement ends with the number of its line in the original source.
+pub fn source_file(class: Arc<Class>, class_path: &dyn ClassPath, shows_lines: bool) -> SourceFile {
     stacker::maybe_grow(STACK_SIZE, STACK_SIZE, || {
         let arenas = Arenas::default();
         let types = Types::new(&arenas, class_path);
@@ -63,6 +86,6 @@ pub fn source_file(class: Arc<Class>, class_path: &dyn ClassPath) -> SourceFile 
         types.symbol(model.name()).detach();
         let mut classes = classes::Nest::of(&types, model).declarations();
         classes.iter_mut().for_each(typing::add_types);
-        print::source_file(&classes)
+        print::source_file(&classes, shows_lines)
     })
 }

@@ -42,7 +42,7 @@ impl View for Java {
                 Some(RealSource::OfAnother) => None,
                 None => {
                     pieces.report_first(&class.refusal);
-                    let file = decompile::source_file(Arc::new(class), &classes);
+                    let file = decompile::source_file(Arc::new(class), &classes, false);
                     request.count_fallbacks(file.fallbacks);
                     if file.text.len() > limits::TEXT_SIZE {
                         return Err(classfile::Error::text_too_long().into());

@@ -41,6 +41,7 @@ impl<'a> Nest<'a> {
             self.accessors.borrow_mut().insert(method, accessor);
         }
         let Accessor(mut access) = self.accessors.borrow()[method].clone()?;
+        access.rewrite(&mut |part| part.line = Line::default());
         let mut arguments = std::mem::take(&mut call.operands).into_iter();
         access.rewrite(&mut |part| match part.kind {
             Kind::Variable(_) => *part = arguments.next().unwrap_or_else(Expression::null),

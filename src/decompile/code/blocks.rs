@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::graph::{Graph, Role};
-use crate::decompile::syntax::{Body, Form, Variable};
+use crate::decompile::syntax::{Body, Form, Line, Variable};
 use crate::decompile::types::Type;
 
 /// The first block is the start of the method.
@@ -21,6 +21,8 @@ pub struct Block<'a> {
     pub successors: SmallVec<[usize; 2]>,
     /// The innermost `try` around it.
     pub within: Option<usize>,
+    /// That of the jump with which it ends.
+    pub line: Line,
     pub can_throw: bool,
     /// Whether it is the way into a `try` with a `finally`, which no jump may go around.
     pub is_entry: bool,

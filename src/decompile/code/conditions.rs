@@ -139,6 +139,7 @@ impl<'a> Merger<'a, '_> {
         let [own, other] =
             self.blocks.all.get_disjoint_mut([block, next]).expect("a block does not own itself");
         (own.is_entry, own.ends_finally) = (own.is_entry || other.is_entry, other.ends_finally);
+        own.line = other.line;
         let successors = other.successors.clone();
         // To return a value through a `finally`, the compiler keeps it in a slot of its own.
         if let ([Statement { form: Form::Return, expressions, .. }], Some((kept, _))) =

@@ -6,10 +6,12 @@ use smallvec::SmallVec;
 use super::Task;
 use super::exception_table::{covering_rows, position_at, without_monitor_aliases};
 use crate::analysis::{self, Analysis};
+use crate::classfile::attribute::Body;
 use crate::classfile::code::{Code, Handler};
 use crate::classfile::instruction::{Instruction, Operand};
 use crate::classfile::opcode::{Flow, Opcode};
 use crate::decompile::failure::{Failure, Result};
+use crate::decompile::syntax::Line;
 use crate::decompile::types::Type;
 
 /// The first node is the start of the method.
@@ -26,6 +28,9 @@ pub struct Node<'a> {
     pub region: Option<usize>,
     /// Sorts the nodes as the code has them, with each copy of a subroutine at its call.
     pub place: (u16, u32),
+    pub line: Line,
+    /// Whether the table of lines has a row for it, as for the start of each statement on a new line.
+    pub starts_line: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -82,6 +87,7 @@ impl<'a> Graph<'a> {
             },
             covering: covering_rows(code, &instructions, task)?,
             instructions,
+            lines: lines_of(code),
             addresses: return_addresses(code, analysis, task)?,
             calls: Vec::new(),
             outside_subroutines: vec![None; code.bytecode.instructions.len()],
@@ -99,7 +105,14 @@ impl<'a> Graph<'a> {
     }
 
     pub fn add(&mut self, role: Role<'a>, region: Option<usize>, place: (u16, u32)) -> usize {
-        self.nodes.push(Node { role, next: SmallVec::new(), region, place });
+        self.nodes.push(Node {
+            role,
+            next: SmallVec::new(),
+            region,
+            place,
+            line: Line::default(),
+            starts_line: false,
+        });
         self.nodes.len() - 1
     }
 
@@ -152,6 +165,7 @@ struct Builder<'a, 't> {
     graph: Graph<'a>,
     covering: Vec<SmallVec<[&'a Handler; 2]>>,
     instructions: Vec<&'a Instruction>,
+    lines: Vec<(Line, bool)>,
     addresses: Vec<ReturnAddresses>,
     calls: Vec<Call>,
     outside_subroutines: Vec<Option<usize>>,
@@ -199,6 +213,8 @@ impl<'a> Builder<'a, '_> {
             None,
             (call.map_or(offset, |it| self.calls[it].first_offset), within),
         );
+        let added = &mut self.graph.nodes[node];
+        (added.line, added.starts_line) = self.lines[position];
         if is_plain {
             self.outside_subroutines[position] = Some(node)
         } else {
@@ -277,6 +293,25 @@ impl<'a> Builder<'a, '_> {
             }))
         })
     }
+}
+
+/// For each instruction, its line and whether that starts there.
+fn lines_of(code: &Code) -> Vec<(Line, bool)> {
+    let mut lines = vec![(Line::default(), false); code.bytecode.instructions.len()];
+    for attribute in &code.attributes {
+        let Body::LineNumberTable(rows) = &attribute.body else { continue };
+        for row in rows {
+            if let Some(line) = lines.get_mut(position_at(code, row.start_pc)) {
+                *line = (Line::new(row.line), true);
+            }
+        }
+    }
+    for position in 1..lines.len() {
+        if !lines[position].1 {
+            lines[position].0 = lines[position - 1].0;
+        }
+    }
+    lines
 }
 
 /// The subroutines to which a `ret` could still refer at one instruction, each after the slot of its

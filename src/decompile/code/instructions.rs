@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::stack::Machine;
 use super::variables::widest_type;
-use crate::classfile::attribute::Body;
+
 use crate::classfile::instruction::{Instruction, Operand};
 use crate::classfile::opcode::{Flow, Opcode};
 use crate::classfile::pool::Constant;
@@ -126,17 +126,12 @@ impl<'a> Machine<'a, '_> {
     /// An `iinc` and a load of its variable are `++i`, unless a new line starts between them.
     fn increment(&mut self, local: Expression<'a>, by: i16) {
         let operator = if by < 0 { Operator::Subtract } else { Operator::Add };
-        let starts_line = |load: &Instruction| {
-            self.task.method.code.attributes.iter().any(|attribute| {
-                matches!(&attribute.body, Body::LineNumberTable(rows) if rows.binary_search_by_key(&load.at, |it| it.start_pc).is_ok())
-            })
-        };
         let is_awaited = self.state.stack.last() == Some(&local);
         let is_value_used = self.upcoming(0).is_some_and(|load| {
             load.opcode.mnemonic() == "iload"
                 && self.locals[self.rest[0]].as_ref() == Some(&local)
                 && !is_awaited
-                && (!self.state.stack.is_empty() || !starts_line(load))
+                && (!self.state.stack.is_empty() || !self.graph.nodes[self.rest[0]].starts_line)
         });
         let change = match i32::from(by).abs() {
             1 => {

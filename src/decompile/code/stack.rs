@@ -6,7 +6,7 @@ use super::blocks::{Block, Blocks};
 use super::graph::{Graph, Role};
 use super::variables::Locals;
 use crate::decompile::failure::{Failure, Result};
-use crate::decompile::syntax::{Body, Expression, Kind, Origin, Statement, Variable};
+use crate::decompile::syntax::{Body, Expression, Kind, Line, Origin, Statement, Variable};
 
 #[derive(Clone, Default)]
 pub(super) struct State<'a> {
@@ -23,6 +23,8 @@ pub(super) struct Machine<'a, 't> {
     pub statements: Body<'a>,
     /// The nodes of the block that have not run yet.
     pub rest: &'t [usize],
+    /// That of the instruction that runs.
+    pub line: Line,
     /// The stack has only settled values up to here.
     settled: usize,
 }
@@ -46,8 +48,16 @@ pub fn translate<'a>(
         }
     }
     let (statements, state) = (locals.prologue, State::default());
-    let mut machine =
-        Machine { task, graph, locals: locals.by_node, state, statements, rest: &[], settled: 0 };
+    let mut machine = Machine {
+        task,
+        graph,
+        locals: locals.by_node,
+        state,
+        statements,
+        rest: &[],
+        line: Line::default(),
+        settled: 0,
+    };
     let mut ends = vec![State::default(); nodes.len()];
     let mut loop_starts = Vec::new();
     for &block in &order {
@@ -68,9 +78,11 @@ pub fn translate<'a>(
         }
         (machine.rest, machine.settled) = (&nodes[block], 0);
         while let Some(&node) = machine.rest.split_off_first() {
+            machine.line = graph.nodes[node].line;
             machine.execute(node, &mut blocks.all[block].successors)?;
         }
         machine.settle();
+        blocks.all[block].line = machine.line;
         blocks.all[block].statements = std::mem::take(&mut machine.statements);
         ends[block] = std::mem::take(&mut machine.state);
     }
@@ -181,7 +193,7 @@ impl<'a> Machine<'a, '_> {
 
     pub fn emit(&mut self, statement: Statement<'a>) {
         self.settle();
-        self.statements.push(statement);
+        self.statements.push(Statement { line: self.line, ..statement });
     }
 
     /// Evaluates a value that nothing uses.
@@ -193,7 +205,7 @@ impl<'a> Machine<'a, '_> {
     }
 
     pub fn push(&mut self, value: Expression<'a>) {
-        self.state.stack.push(value);
+        self.state.stack.push(Expression { line: self.line, ..value });
     }
 
     /// The verifier has seen that the value is there.

@@ -3,6 +3,7 @@
 
 use super::expressions::PRIMARY;
 use super::members::member_name;
+use super::wrapping::Wrap;
 use super::{Printer, spelling};
 use crate::classfile::flags::{ACC_FINAL, ACC_PRIVATE};
 use crate::decompile::syntax::*;
@@ -107,6 +108,12 @@ impl<'a> Printer<'a> {
             });
         if !is_simple || method.name == b"yield" {
             match (receiver, wanted) {
+                (Some(link @ Expression { kind: Kind::Call(..), .. }), _)
+                    if dispatch == Dispatch::Virtual =>
+                {
+                    self.link(link);
+                    self.gap(Wrap::InChain);
+                }
                 (Some(receiver), _) => self.receiver(receiver, method, dispatch),
                 (None, class) => class.into_iter().for_each(|it| self.qualifier(it)),
             }
@@ -116,9 +123,9 @@ impl<'a> Printer<'a> {
         self.arguments(operands);
     }
 
-    fn arguments(&mut self, arguments: &[Expression<'a>]) {
+    pub fn arguments(&mut self, arguments: &[Expression<'a>]) {
         self.put("(");
-        self.separated(arguments, ", ", Self::expression);
+        self.list(arguments, Self::expression);
         self.put(")");
     }
 

@@ -120,13 +120,18 @@ impl<'a> Printer<'a> {
     fn annotation(&mut self, class: &'a Class, annotation: &'a Annotation) {
         self.put("@");
         self.java_type(self.types.of_descriptor(class.pool.utf8(annotation.descriptor)));
-        self.enclosed(["(", ")"], &annotation.elements, |printer, element| {
+        if annotation.elements.is_empty() {
+            return;
+        }
+        self.put("(");
+        self.list(&annotation.elements, |printer, element| {
             let name = class.pool.utf8(element.name);
             if name != b"value" || annotation.elements.len() > 1 {
                 printer.put(&format!("{} = ", spelling::identifier(name)));
             }
             printer.element_value(class, &element.value);
         });
+        self.put(")");
     }
 
     pub fn element_value(&mut self, class: &'a Class, value: &'a ElementValue) {
@@ -155,9 +160,7 @@ impl<'a> Printer<'a> {
             }
             Array { values } => {
                 self.put("{");
-                self.separated(&values.0, ", ", |printer, value| {
-                    printer.element_value(class, value)
-                });
+                self.list(&values.0, |printer, value| printer.element_value(class, value));
                 return self.put("}");
             }
         };

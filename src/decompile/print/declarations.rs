@@ -67,14 +67,14 @@ impl<'a> Printer<'a> {
             );
         };
         let supertypes = || symbol.supertypes().iter().enumerate();
-        self.enclosed(
-            [" extends ", ""],
+        self.clause(
+            "extends",
             supertypes().take(1).filter(|it| keyword == "class " && !it.1.is_object()),
             supertype,
         );
         let interfaces = supertypes().skip(1).filter(|_| keyword != "@interface ");
-        self.enclosed(
-            [if symbol.is_interface() { " extends " } else { " implements " }, ""],
+        self.clause(
+            if symbol.is_interface() { "extends" } else { "implements" },
             interfaces,
             supertype,
         );
@@ -84,7 +84,7 @@ impl<'a> Printer<'a> {
             .filter(|_| is_sealed(symbol))
             .into_iter()
             .flatten();
-        self.enclosed([" permits ", ""], permitted, |printer, it| {
+        self.clause("permits", permitted, |printer, it| {
             printer.class_name(printer.types.symbol(model.pool.name(*it)))
         });
         self.put(" ");
@@ -149,7 +149,7 @@ impl<'a> Printer<'a> {
         });
         self.scope.enter(Entry::Members(symbol));
         self.put("(");
-        self.separated(components.iter().enumerate(), ", ", |printer, (position, component)| {
+        self.list(components.iter().enumerate(), |printer, (position, component)| {
             let name = model.pool.utf8(component.name);
             let field = symbol.fields_named(name).next();
             let mut declared = annotations::declared_in(&component.attributes);
@@ -186,8 +186,7 @@ impl<'a> Printer<'a> {
                 printer.put(if printer.text.len() > start { "\n" } else { "" })
             };
             if is_enum {
-                printer.separated(&class.constants, ",\n", Self::enum_constant);
-                printer.put(";\n");
+                printer.enum_constants(class);
             }
             let fields = class.fields.iter().filter(|it| !it.field.is_implied.get());
             for (position, field) in fields.enumerate() {
@@ -198,7 +197,7 @@ impl<'a> Printer<'a> {
             }
             for method in class.methods.iter().filter(|it| !it.method.is_implied.get()) {
                 blank_line(printer);
-                printer.method(method, class.model);
+                printer.member([method.method], |printer| printer.method(method, class.model));
             }
             for method in class.symbol.unimplemented_methods() {
                 blank_line(printer);
@@ -216,6 +215,29 @@ impl<'a> Printer<'a> {
         (self.labels, self.first_later_field) = (labels, first_later_field);
     }
 
+    fn enum_constants(&mut self, class: &ClassDeclaration<'a>) {
+        let has_members = class.fields.iter().any(|it| !it.field.is_implied.get())
+            || class.methods.iter().any(|it| !it.method.is_implied.get())
+            || !class.classes.is_empty()
+            || class.has_rethrow
+            || !class.symbol.unimplemented_methods().is_empty();
+        let initializer = class.symbol.methods().find(|it| it.name == b"<clinit>");
+        for (position, constant) in class.constants.iter().enumerate() {
+            self.member([constant.field].into_iter().chain(initializer), |printer| {
+                printer.enum_constant(constant);
+                let is_last = position + 1 == class.constants.len();
+                printer.put(if !is_last {
+                    ",\n"
+                } else if has_members {
+                    ";\n"
+                } else {
+                    "\n"
+                });
+            });
+        }
+        self.put(if class.constants.is_empty() && has_members { ";\n" } else { "" });
+    }
+
     fn enum_constant(&mut self, EnumConstant { field, creation }: &EnumConstant<'a>) {
         self.annotations(field.class, &annotations::declared_in(&field.model.attributes), "\n");
         self.declared_name(field.name, &spelling::identifier(field.name));
@@ -225,7 +247,9 @@ impl<'a> Printer<'a> {
             return;
         };
         self.first_later_field = Some(field.position);
-        self.enclosed(["(", ")"], &operands[creation.written.clone()], Self::expression);
+        if !creation.written.is_empty() {
+            self.arguments(&operands[creation.written.clone()]);
+        }
         self.first_later_field = None;
         if let Some(body) = &creation.anonymous {
             self.put(" ");

@@ -1,7 +1,8 @@
-//! Expressions (JLS 15), with only the parentheses that they need.
+//! Expressions (JLS 15), with the parentheses that the compiler or a reader needs.
 
 use super::Printer;
 use super::members::member_name;
+use super::wrapping::Wrap;
 use crate::decompile::syntax::*;
 use crate::decompile::types::Type;
 
@@ -41,6 +42,17 @@ fn spelling_of(operator: Operator) -> (&'static str, Precedence) {
     }
 }
 
+/// Whether few readers know which of two operators binds tighter, so that people write parentheses.
+fn is_confusing(outer: Operator, inner: Operator) -> bool {
+    use Operator::*;
+    match outer {
+        Or => inner == And,
+        Equal | NotEqual => inner.opposite().is_some(),
+        ShiftLeft | ShiftRight | UnsignedShiftRight => true,
+        _ => outer.is_bitwise() && inner != outer,
+    }
+}
+
 fn starts_with_sign(expression: &Expression) -> bool {
     match expression.kind {
         Kind::Literal(Literal::Int(value)) => value < 0,
@@ -73,6 +85,12 @@ fn precedence_of(expression: &Expression) -> Precedence {
 
 impl<'a> Printer<'a> {
     pub fn expression(&mut self, expression: &Expression<'a>) {
+        self.nested(|printer| printer.link(expression));
+    }
+
+    /// Writes an expression as part of a chain such as `a && b && c`, which is broken as a whole.
+    pub fn link(&mut self, expression: &Expression<'a>) {
+        self.note_line(expression.line);
         let (operands, own) = (&expression.operands[..], precedence_of(expression));
         match &expression.kind {
             Kind::Literal(literal) => self.literal(*literal, expression.java_type),
@@ -95,6 +113,7 @@ impl<'a> Printer<'a> {
                     _ => self.expression(&operands[0]),
                 }
                 self.put(&format!(" {}= ", operator.map_or("", |it| spelling_of(it).0)));
+                self.gap(Wrap::Reluctantly);
                 self.expression(&operands[1]);
             }
             Kind::Increment { operator, is_postfix } => {
@@ -107,21 +126,17 @@ impl<'a> Printer<'a> {
                 self.put(if expression.kind == Kind::Not { "!" } else { "-" });
                 self.operand(&operands[0], UNARY + u8::from(starts_with_sign(&operands[0])));
             }
-            Kind::Binary(operator) => {
-                let is_associative = matches!(operator, Operator::And | Operator::Or);
-                self.operand(&operands[0], own);
-                [" ", spelling_of(*operator).0, " "].into_iter().for_each(|it| self.put(it));
-                self.operand(&operands[1], own + u8::from(!is_associative));
-            }
+            Kind::Binary(operator) => self.binary(*operator, &operands[0], &operands[1]),
             Kind::Conditional => {
-                self.operand(&operands[0], own + 1);
-                self.put(" ? ");
-                self.operand(&operands[1], own + 1);
-                self.put(" : ");
-                self.operand(&operands[2], own);
+                self.conditional(expression, operands[2].kind == Kind::Conditional)
             }
             Kind::Concatenation(_) => {
-                self.separated(operands, " + ", |printer, it| printer.operand(it, own + 1))
+                for (position, part) in operands.iter().enumerate() {
+                    if position > 0 {
+                        self.infix("+", Wrap::AsNeeded);
+                    }
+                    self.operand(part, own + 1);
+                }
             }
             Kind::Cast => {
                 self.enclosed(["(", ") "], [expression.java_type], Self::java_type);
@@ -177,6 +192,39 @@ impl<'a> Printer<'a> {
         }
     }
 
+    fn binary(&mut self, operator: Operator, left: &Expression<'a>, right: &Expression<'a>) {
+        let (symbol, own) = spelling_of(operator);
+        let is_logical = matches!(operator, Operator::And | Operator::Or);
+        let side = |printer: &mut Self, operand: &Expression<'a>, needed| match operand.kind {
+            Kind::Binary(inner) if is_confusing(operator, inner) => {
+                printer.operand(operand, PRIMARY)
+            }
+            Kind::Binary(_) if precedence_of(operand) == own && needed == own => {
+                printer.link(operand)
+            }
+            _ => printer.operand(operand, needed),
+        };
+        side(self, left, own);
+        self.infix(symbol, if is_logical { Wrap::Together } else { Wrap::AsNeeded });
+        side(self, right, own + u8::from(!is_logical));
+    }
+
+    /// A chain of conditionals is broken like a table, with a condition and its value on each line.
+    fn conditional(&mut self, mut expression: &Expression<'a>, is_chain: bool) {
+        while let (Kind::Conditional, [condition, then, otherwise]) =
+            (&expression.kind, &expression.operands[..])
+        {
+            self.depth += usize::from(is_chain);
+            self.operand(condition, CONDITIONAL + 1);
+            self.infix("?", Wrap::Together);
+            self.operand(then, CONDITIONAL + 1);
+            self.depth -= usize::from(is_chain);
+            self.infix(":", Wrap::Together);
+            expression = otherwise;
+        }
+        self.operand(expression, CONDITIONAL);
+    }
+
     pub fn operand(&mut self, operand: &Expression<'a>, needed: Precedence) {
         self.enclosed(
             if precedence_of(operand) < needed { ["(", ")"] } else { ["", ""] },
@@ -194,7 +242,7 @@ impl<'a> Printer<'a> {
         };
         let default = Expression { java_type: component, ..Expression::default_value(component) };
         self.put("{");
-        self.separated(0..*length, ", ", |printer, position| {
+        self.list(0..*length, |printer, position| {
             printer.value_for(value.operands.get(position).unwrap_or(&default), component)
         });
         self.put("}");
@@ -203,6 +251,7 @@ impl<'a> Printer<'a> {
     fn lambda(&mut self, lambda: &Lambda<'a>) {
         let (mark, is_bare) =
             (self.scope.mark(), lambda.parameters.len() == 1 && !lambda.are_types_written);
+        self.lambdas.extend(lambda.function.method.resolve().filter(|it| it.is_synthetic()));
         self.put(if is_bare { "" } else { "(" });
         self.separated(&lambda.parameters, ", ", |printer, parameter| {
             printer.enclosed(
@@ -219,7 +268,10 @@ impl<'a> Printer<'a> {
             Form::Return
         };
         match &lambda.body[..] {
-            [only] if only.form == sole_form => self.expression(&only.expressions[0]),
+            [only] if only.form == sole_form => {
+                self.gap(Wrap::Reluctantly);
+                self.expression(&only.expressions[0])
+            }
             body => self.code(body),
         }
         self.scope.leave(mark);

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::annotations::{self, TypeAnnotations};
+use super::wrapping::Wrap;
 use super::{Printer, spelling};
 use crate::classfile::Class;
 use crate::classfile::annotation::Target;
@@ -33,17 +34,31 @@ fn flags_of(member: &Member) -> u16 {
 }
 
 impl<'a> Printer<'a> {
-    pub fn field(
-        &mut self,
-        FieldDeclaration { field, is_assigned_late, block, initializer }: &FieldDeclaration<'a>,
-    ) {
-        let (class, attributes) = (field.class, &field.model.attributes[..]);
+    pub fn field(&mut self, declaration: &FieldDeclaration<'a>) {
+        let &FieldDeclaration { field, ref block, ref initializer, .. } = declaration;
         self.first_later_field = Some(field.position);
+        // The code that gives the field its value is part of these methods.
+        let initializers =
+            field.owner.methods_named(if field.is_static() { b"<clinit>" } else { b"<init>" });
+        let initializers = initializers.iter().copied().filter(|it| it.owner == field.owner);
         if !block.is_empty() {
-            self.put(if field.is_static() { "static " } else { "" });
-            self.code(block);
-            self.put("\n\n");
+            self.member(initializers.clone(), |printer| {
+                printer.put(if field.is_static() { "static " } else { "" });
+                printer.code(block);
+                printer.put("\n");
+            });
+            self.put("\n");
         }
+        let has_code = initializer.is_some() && field.model.attributes.constant_value().is_none();
+        self.member([field].into_iter().chain(initializers.filter(|_| has_code)), |printer| {
+            printer.field_itself(declaration)
+        });
+        self.first_later_field = None;
+    }
+
+    fn field_itself(&mut self, declaration: &FieldDeclaration<'a>) {
+        let FieldDeclaration { field, is_assigned_late, initializer, .. } = declaration;
+        let (class, attributes) = (field.class, &field.model.attributes[..]);
         let declared = annotations::declared_in(attributes);
         self.annotations(class, &declared, "\n");
         let implied =
@@ -59,13 +74,15 @@ impl<'a> Printer<'a> {
         self.declared_name(field.name, &member_name(field.name, Some(field)));
         self.initializer(initializer.as_ref(), field.signature().result);
         self.put(";\n");
-        self.first_later_field = None;
     }
 
     pub fn initializer(&mut self, value: Option<&Expression<'a>>, declared: Type<'a>) {
         if let Some(value) = value {
             self.put(" = ");
-            self.value_for(value, declared);
+            self.nested(|printer| {
+                printer.gap(Wrap::Reluctantly);
+                printer.value_for(value, declared);
+            });
         }
     }
 
@@ -132,7 +149,7 @@ impl<'a> Printer<'a> {
             self.annotated_type(method.owner.own_type(), &of_receiver);
             self.put(if parameters.is_empty() { " this" } else { " this, " });
         }
-        self.separated(parameters.iter().enumerate(), ", ", |printer, (position, parameter)| {
+        self.list(parameters.iter().enumerate(), |printer, (position, parameter)| {
             let declared = annotations::of_parameter(
                 attributes,
                 position,
@@ -154,8 +171,8 @@ impl<'a> Printer<'a> {
             printer.declare(parameter);
         });
         self.put(")");
-        self.enclosed(
-            [" throws ", ""],
+        self.clause(
+            "throws",
             method.allowed_throws().iter().zip(0..),
             |printer, (thrown, exception)| {
                 printer.annotated_type(

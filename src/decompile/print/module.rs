@@ -31,9 +31,7 @@ impl<'a> Printer<'a> {
             for (keyword, directives) in [("exports", &module.exports), ("opens", &module.opens)] {
                 for directive in directives {
                     printer.put(&format!("{keyword} {}", name(directive.package.0)));
-                    printer.enclosed([" to ", ""], &directive.to, |printer, it| {
-                        printer.put(&name(it.0))
-                    });
+                    printer.clause("to", &directive.to, |printer, it| printer.put(&name(it.0)));
                     printer.put(";\n");
                 }
             }
@@ -43,7 +41,7 @@ impl<'a> Printer<'a> {
             {
                 printer.put(keyword);
                 printer.class_name(types.symbol(pool.name(*service)));
-                printer.enclosed([" with ", ""], providers, |printer, it| {
+                printer.clause("with", providers, |printer, it| {
                     printer.class_name(types.symbol(pool.name(*it)))
                 });
                 printer.put(";\n");

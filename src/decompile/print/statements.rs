@@ -1,6 +1,7 @@
 //! Statements (JLS 14).
 
-use super::{Printer, spelling};
+use super::wrapping::Wrap;
+use super::{INDENT, Printer, spelling};
 use crate::decompile::syntax::*;
 use crate::decompile::types::{ClassSymbol, Type};
 
@@ -24,10 +25,10 @@ impl<'a> Printer<'a> {
         );
         self.braced(|printer| {
             printer.put("default:\n");
-            printer.indent += 1;
+            printer.indent += INDENT;
             printer.statements(statements);
             printer.enclosed(["yield ", ";\n"], [value], Self::expression);
-            printer.indent -= 1;
+            printer.indent -= INDENT;
         });
     }
 
@@ -73,6 +74,7 @@ impl<'a> Printer<'a> {
     fn statements(&mut self, mut body: &[Statement<'a>]) {
         while let Some(statement) = body.split_off_first() {
             match (&statement.form, body.first()) {
+                (Form::Expression, _) if self.is_implicit_call(&statement.expressions[0]) => {}
                 (
                     Form::Declare(_),
                     Some(next @ Statement { form: Form::Loop(_, LoopForm::Counts), .. }),
@@ -105,8 +107,8 @@ impl<'a> Printer<'a> {
         {
             self.put(&format!("label{number}: "));
         }
+        self.note_line(statement.line);
         match &statement.form {
-            Form::Expression if self.is_implicit_call(&expressions[0]) => return,
             Form::Expression | Form::MonitorEnter | Form::MonitorExit => {
                 self.effect(&expressions[0])
             }
@@ -124,7 +126,12 @@ impl<'a> Printer<'a> {
                     "assert"
                 });
                 self.put(if expressions.is_empty() { "" } else { " " });
-                self.separated(expressions, " : ", Self::expression);
+                for (position, expression) in expressions.iter().enumerate() {
+                    if position > 0 {
+                        self.infix(":", Wrap::Together);
+                    }
+                    self.expression(expression);
+                }
             }
             Form::Break(label) | Form::Continue(label) => {
                 self.put(if let Form::Break(_) = statement.form { "break" } else { "continue" });
@@ -202,10 +209,14 @@ impl<'a> Printer<'a> {
                 self.variable(variable, expressions.first());
             }
             self.put("; ");
+            self.gap(Wrap::AsNeeded);
             if condition.int_value().is_none() {
                 self.expression(condition);
             }
-            self.enclosed(["; ", ") "], updates, Self::effect);
+            self.put("; ");
+            self.gap(Wrap::AsNeeded);
+            self.separated(updates, ", ", Self::effect);
+            self.put(") ");
         }
         self.block(body);
     }
@@ -237,9 +248,9 @@ impl<'a> Printer<'a> {
                     printer.put("\n");
                 } else {
                     printer.put("\n");
-                    printer.indent += 1;
+                    printer.indent += INDENT;
                     printer.statements(body);
-                    printer.indent -= 1;
+                    printer.indent -= INDENT;
                 }
             }
         });
@@ -252,7 +263,12 @@ impl<'a> Printer<'a> {
             let mark = self.scope.mark();
             if let Some(catch) = catches.get(position) {
                 self.put(" catch (");
-                self.separated(catch.types, " | ", |printer, it| printer.java_type(*it));
+                for (position, caught) in catch.types.iter().enumerate() {
+                    if position > 0 {
+                        self.infix("|", Wrap::AsNeeded);
+                    }
+                    self.java_type(*caught);
+                }
                 self.put(" ");
                 self.declare(catch.parameter);
                 self.put(") ");

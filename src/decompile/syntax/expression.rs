@@ -1,6 +1,6 @@
 //! Expressions (JLS 15).
 
-use super::{Body, ClassDeclaration, Form, Origin, Statement, Variable};
+use super::{Body, ClassDeclaration, Form, Line, Origin, Statement, Variable};
 use crate::classfile::pool::{Constant, Pool};
 use crate::decompile::types::*;
 
@@ -11,6 +11,7 @@ pub struct Expression<'a> {
     pub operands: Vec<Expression<'a>>,
     /// The type that the bytecode gives the value, until `typing` finds the one that Java gives it.
     pub java_type: Type<'a>,
+    pub line: Line,
 }
 
 #[derive(Clone, PartialEq)]
@@ -175,7 +176,7 @@ impl Operator {
 
 impl<'a> Expression<'a> {
     pub fn new(kind: Kind<'a>, java_type: Type<'a>, operands: impl Into<Vec<Self>>) -> Self {
-        Self { kind, operands: operands.into(), java_type }
+        Self { kind, operands: operands.into(), java_type, line: Line::default() }
     }
 
     pub fn literal(literal: Literal<'a>, java_type: Type<'a>) -> Self {

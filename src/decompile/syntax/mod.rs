@@ -2,6 +2,7 @@
 
 mod declaration;
 mod expression;
+mod line;
 mod statement;
 mod variable;
 
@@ -9,6 +10,7 @@ pub use declaration::{
     ClassDeclaration, EnumConstant, FieldDeclaration, MethodDeclaration, RETHROW,
 };
 pub use expression::{Creation, Dispatch, Expression, Function, Kind, Lambda, Literal, Operator};
+pub use line::Line;
 pub use statement::{
     Body, CaseLabel, Catch, Form, Label, LoopForm, Statement, Walk, for_each_body,
 };

@@ -1,6 +1,6 @@
 //! Statements (JLS 14).
 
-use super::{ClassDeclaration, Expression, Kind, Variable};
+use super::{ClassDeclaration, Expression, Kind, Line, Variable};
 use crate::decompile::types::{Name, Type};
 
 pub type Body<'a> = Vec<Statement<'a>>;
@@ -10,6 +10,7 @@ pub struct Statement<'a> {
     pub form: Form<'a>,
     pub expressions: Vec<Expression<'a>>,
     pub bodies: Vec<Body<'a>>,
+    pub line: Line,
 }
 
 /// Names a statement that a `break` or `continue` can refer to, within one method or lambda.
@@ -66,7 +67,7 @@ pub struct Catch<'a> {
 
 impl<'a> Statement<'a> {
     pub fn new(form: Form<'a>, expressions: impl Into<Vec<Expression<'a>>>) -> Self {
-        Self { form, expressions: expressions.into(), bodies: Vec::new() }
+        Self { form, expressions: expressions.into(), bodies: Vec::new(), line: Line::default() }
     }
 
     pub fn with_bodies(self, bodies: impl Into<Vec<Body<'a>>>) -> Self {

@@ -167,7 +167,7 @@ impl<'a> Nester<'a, '_> {
                 .or_insert(from);
             Form::Break(Label(target))
         });
-        vec![Statement::new(form, [])]
+        vec![Statement { line: self.blocks.all[from].line, ..Statement::new(form, []) }]
     }
 
     /// Each of these adds the statement that starts at a block, and returns the block after it.
