@@ -1,12 +1,12 @@
 //! The api view: what other code can compile against.
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
+use super::lookups::Lookups;
 use super::{Options, Pieces, Request, View, ViewOption};
 use crate::classfile::Class;
 use crate::classpath::{Exposure, Neighbours, declarations_of};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::listing::api::{self, NameableClasses};
 use crate::source::File;
 
@@ -28,11 +28,9 @@ impl View for Api {
             return Ok(());
         };
         let classes =
-            Related { neighbours: request.neighbours(&class), failure: RefCell::default() };
+            Related { neighbours: request.neighbours(&class), lookups: Lookups::default() };
         let text = api::is_shown(&class, &classes).then(|| api::render(&class, &classes));
-        if let Some(error) = classes.failure.into_inner() {
-            return Err(error);
-        }
+        classes.lookups.check()?;
         if let Some(text) = text.transpose()? {
             pieces.add(request.file_name(".api"), |buffer| buffer.extend(text));
         }
@@ -72,32 +70,25 @@ impl View for Api {
     }
 }
 
-/// Answers the listing's questions about other classes. If one could not be read just now, the text
-/// may be wrong, so the failure is kept and the text is thrown away.
+/// Answers the listing's questions about other classes.
 struct Related<'a> {
     neighbours: Neighbours<'a>,
-    failure: RefCell<Option<Error>>,
-}
-
-impl Related<'_> {
-    fn answer<T>(&self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| self.failure.replace(Some(error))).ok()
-    }
+    lookups: Lookups,
 }
 
 impl api::ClassPath for Related<'_> {
     fn find(&self, name: &[u8]) -> Option<Arc<Class>> {
-        self.answer(self.neighbours.find(name))?.found()
+        self.lookups.answer(self.neighbours.find(name))?.found()
     }
 
     fn nameable_classes(&self, class_name: &[u8]) -> Arc<NameableClasses> {
         let known = self
             .neighbours
             .summary_of_package(class_name, |classes| NameableClasses::among(classes));
-        self.answer(known).unwrap_or_else(|| Arc::new(NameableClasses::among([])))
+        self.lookups.answer(known).unwrap_or_else(|| Arc::new(NameableClasses::among([])))
     }
 
     fn exposure(&self, class_name: &[u8]) -> Exposure {
-        self.answer(self.neighbours.exposure(class_name)).unwrap_or(Exposure::Exported)
+        self.lookups.answer(self.neighbours.exposure(class_name)).unwrap_or(Exposure::Exported)
     }
 }

@@ -1,5 +1,6 @@
 //! The diff view: a listing without what differs between two builds of the same code.
 
+use super::lookups::Lookups;
 use super::{Options, Pieces, Request, View, ViewOption, listing_files};
 use crate::classfile::{self, Class, MAGIC};
 use crate::classpath::bounded;
@@ -47,16 +48,14 @@ impl View for Diff {
 
     fn render(&self, request: &Request, pieces: &mut Pieces) -> Result<()> {
         let mut class = decode(request.bytes)?;
-        let (neighbours, mut lookup_result) = (request.neighbours(&class), Ok(()));
+        let (neighbours, lookups) = (request.neighbours(&class), Lookups::default());
         // `cat` shows no paths, so a class could otherwise move to another root unseen.
         pieces.heading = Some(neighbours.root_path().to_owned());
         transform::normalize(&mut class, |enclosing_class| {
-            let lookup = neighbours
-                .find_with_code(enclosing_class)
-                .map_err(|error| lookup_result = Err(error));
-            lookup.ok()?.found().map(|class| Renames::of(&class))
+            let lookup = lookups.answer(neighbours.find_with_code(enclosing_class))?;
+            lookup.found().map(|class| Renames::of(&class))
         });
-        lookup_result?;
+        lookups.check()?;
         listing_files::add(request, &class, Style { diff: true, ..Style::default() }, pieces)
     }
 

@@ -6,6 +6,7 @@ mod diff;
 mod full;
 mod java;
 mod listing_files;
+mod lookups;
 mod options;
 mod pieces;
 mod renderer;
