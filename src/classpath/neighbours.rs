@@ -87,7 +87,7 @@ impl<'a> Neighbours<'a> {
         mutf8::to_string_lossy(name) + self.extension
     }
 
-    fn find_file(&self, name: &[u8]) -> Result<Option<File>> {
+    pub fn find_file(&self, name: &[u8]) -> Result<Option<File>> {
         let path = self.path_of(name);
         let is_in_package = package_of(&path) == self.package;
         let mut file = self.file_beside(&path)?;

@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 
 use super::archive::{nested_archive, open_lazily};
 use super::container::{Container, Entry, Item};
+use super::file::File;
 use super::host::Observer;
 use super::tree_names::{NamedEntry, Role, name_entries};
 use crate::error::{Context, Error, Result};
@@ -92,6 +93,15 @@ impl Location {
     /// The entries, sorted by their names in the tree.
     pub fn entries(&self, observer: &Observer) -> Result<Vec<NamedEntry>> {
         name_entries(self.container.list(observer)?, self.class_extensions)
+    }
+
+    /// The entry in here that is this class file.
+    pub fn class_with(self: &Arc<Self>, file: &File, observer: &Observer) -> Result<Located> {
+        let is_it = |named: &NamedEntry| {
+            named.role == Role::Class && named.entry.item.version() == file.version()
+        };
+        let named = self.entries(observer)?.into_iter().find(is_it).ok_or(Error::Stale)?;
+        Ok(Located { location: Arc::clone(self), named })
     }
 
     /// The inside of a directory, or of a file whose first bytes confirm that it is an archive.

@@ -8,7 +8,7 @@ use crate::classpath::{DeclaredClass, DeclaredMember, Failure, Origin};
 use crate::error::{Error, Result};
 use crate::link::{Meaning, Symbol};
 use crate::listing::{spell_class, spell_member};
-use crate::source::{Located, Role};
+use crate::source::Located;
 use crate::view::{Collisions, Shape};
 
 pub enum Meant {
@@ -100,9 +100,6 @@ impl ClassTree {
         let name = mutf8::to_string_lossy(class.name());
         let package = name.rsplit_once('/').map_or("", |(package, _)| package);
         let location = root.location.descend(package, &observer)?.ok_or(Error::Stale)?;
-        let named = location.entries(&observer)?.into_iter().find(|named| {
-            named.role == Role::Class && named.entry.item.version() == class.copy.file.version()
-        });
-        Ok(Located { location, named: named.ok_or(Error::Stale)? })
+        self.renderer.shown_with(location.class_with(&class.copy.file, &observer)?, &observer)
     }
 }

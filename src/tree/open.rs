@@ -61,6 +61,17 @@ impl Inputs {
                 "--show tags has no effect in a comparison, which has only the files that differ"
             );
         }
+        let rendering = &mut options.rendering;
+        if options.changes
+            && rendering.view.shows_source_files()
+            && let SourcesOption::At(_) = rendering.sources
+        {
+            rendering.sources = SourcesOption::None;
+            log::warn!(
+                "--sources=PATH has no effect in a comparison of Java, as both sides would show the \
+                 same text; --sources alone finds those beside each jar"
+            );
+        }
         let store = Store::new(host, options.release, options.cache_size);
         let arguments =
             paths.iter().map(|path| open_class_path(&store, path)).collect::<Result<_>>()?;
@@ -83,7 +94,11 @@ impl Inputs {
         let given =
             [("--class-path", !libraries.is_empty()), ("--jdk", *jdk != JdkChoice::Installed)];
         for (name, is_given) in given {
-            if is_given && !rendering.refs && !rendering.tags && !rendering.view.resolves_names() {
+            if is_given
+                && !rendering.refs
+                && !rendering.tags
+                && !rendering.view.shows_source_files()
+            {
                 log::warn!(
                     "{name} has no effect: nothing in this call resolves a name, as --show refs would"
                 );

@@ -7,9 +7,7 @@ use super::class_tree::{ClassTree, Inside};
 use super::directories::Directory;
 use super::node::{Kind, NodeId, Stat};
 use super::rows::{Row, Shown};
-use crate::classfile::attribute::Attributes;
-use crate::classfile::mutf8;
-use crate::classpath::{declarations_of, is_class};
+use crate::classpath::is_class;
 use crate::error::{Error, Result};
 use crate::source::{Located, Location};
 
@@ -77,13 +75,10 @@ impl ClassTree {
         };
         let stem = parts.strip_suffix(&["class"]).unwrap_or(parts).join("$");
         let rows = self.directories.rows(directory)?;
-        if let Some(mut row) = rows.class(&stem) {
-            while self.renderer.options.view.nests_classes()
-                && matches!(self.shown(directory, &row)?, Shown::Hidden)
-                && let Some(outer) = outer_stem(&row)?.and_then(|stem| rows.class(&stem))
-            {
-                row = outer;
-            }
+        if let Some(row) = rows.class(&stem) {
+            let class =
+                self.renderer.shown_with(row.located.clone(), directory.observer_of(&row))?;
+            let row = rows.class(class.named.class_stem()).unwrap_or(row);
             return self.class_in(directory, &row).map(Some);
         }
         self.directories
@@ -108,17 +103,4 @@ impl ClassTree {
             ))),
         }
     }
-}
-
-/// The file name of the class around a nested one, which is always shorter than its own. A `$` may
-/// be part of either name, so a member class is asked for its simple name.
-fn outer_stem(row: &Row) -> Result<Option<String>> {
-    let Some(file) = row.entry().file() else { return Ok(None) };
-    let simple_name = declarations_of(file, None)?.found().and_then(|class| {
-        let own = class.attributes.inner_classes()?.iter().find(|it| class.is_own_row(it))?;
-        Some(mutf8::to_string_lossy(class.pool.utf8(own.inner_name)))
-    });
-    let stem = row.located.named.class_stem();
-    let before = stem.strip_suffix(&simple_name.unwrap_or_default()).unwrap_or(stem);
-    Ok(before.rsplit_once('$').map(|(outer, _)| outer.to_owned()))
 }

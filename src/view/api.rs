@@ -65,8 +65,9 @@ impl View for Api {
         Some("outsiders cannot name this class, so the api view leaves it out")
     }
 
-    fn depends_on_other_classes(&self, _: &[u8]) -> bool {
-        true
+    /// The text depends on the supertypes, and on which classes outsiders can name.
+    fn is_unchanged(&self, _: [&Request; 2]) -> Result<bool> {
+        Ok(false)
     }
 }
 

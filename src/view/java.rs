@@ -1,13 +1,13 @@
 //! The java view: a source file for each top-level class.
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
+use super::nest::{self, Related};
 use super::{Options, Pieces, Request, View, ViewOption};
 use crate::classfile::{self, Class, mutf8};
-use crate::classpath::{Lookup, Neighbours, declarations_of, decode_bounded, model_of};
+use crate::classpath::{declarations_of, decode_bounded, model_of};
 use crate::decompile;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::limits;
 
 pub struct Java;
@@ -27,17 +27,13 @@ impl View for Java {
         else {
             return Ok(());
         };
-        let classes = Related {
-            request,
-            neighbours: request.neighbours(&declarations),
-            failure: RefCell::default(),
-        };
-        if decompile::is_nested(declarations, &Beside(&classes)) {
+        let classes = Related::new(request, &declarations);
+        if classes.is_nested(&declarations) {
             // The file of its outer class cannot have a class that does not decode.
             model_of(request.file, Some(request.bytes))?.unless_broken()?;
         } else {
             let class = decode_bounded(request.bytes)?;
-            let text = match classes.real_source(&class)? {
+            let text = match real_source(&classes, &class)? {
                 Some(RealSource::Own(text)) => Some(text),
                 Some(RealSource::OfAnother) => None,
                 None => {
@@ -54,7 +50,7 @@ impl View for Java {
                 pieces.add(request.file_name(".java"), |buffer| buffer.extend(text))
             });
         }
-        classes.failure.into_inner().map_or(Ok(()), Err)
+        classes.lookups.check()
     }
 
     fn class_extensions(&self, _: &Options) -> &'static [&'static str] {
@@ -75,25 +71,20 @@ impl View for Java {
         )
     }
 
-    fn nests_classes(&self) -> bool {
-        true
+    fn is_unchanged(&self, requests: [&Request; 2]) -> Result<bool> {
+        for request in requests.into_iter().filter(|it| it.options.adds_other_files()) {
+            // A real source has more than its class, such as comments, and it is quick to render.
+            let Some(class) = model_of(request.file, Some(request.bytes))?.found() else { break };
+            if request.java_source(&class)?.is_some_and(|(name, _)| name.ends_with(".java")) {
+                return Ok(false);
+            }
+        }
+        nest::has_same_java(requests)
     }
 
-    fn resolves_names(&self) -> bool {
+    fn shows_source_files(&self) -> bool {
         true
     }
-
-    fn depends_on_other_classes(&self, _: &[u8]) -> bool {
-        true
-    }
-}
-
-/// Answers the decompiler's questions about other classes. If one could not be read just now, the
-/// text may be another next time, so the failure is kept and the text is thrown away.
-struct Related<'a> {
-    request: &'a Request<'a>,
-    neighbours: Neighbours<'a>,
-    failure: RefCell<Option<Error>>,
 }
 
 enum RealSource {
@@ -102,45 +93,13 @@ enum RealSource {
     OfAnother,
 }
 
-impl Related<'_> {
-    fn real_source(&self, class: &Class) -> Result<Option<RealSource>> {
-        let Some((name, text)) = self.request.java_source(class)? else { return Ok(None) };
-        let Some(stem) = name.strip_suffix(".java") else { return Ok(None) };
-        let package = &class.name()[..memchr::memrchr(b'/', class.name()).map_or(0, |it| it + 1)];
-        let main = [package, &mutf8::encode(stem)].concat();
-        Ok(match main == class.name() {
-            true => Some(RealSource::Own(text)),
-            false => self.neighbours.find_beside(&main)?.found().map(|_| RealSource::OfAnother),
-        })
-    }
-
-    fn answer(&self, name: &[u8], result: Result<Lookup>) -> Option<Arc<Class>> {
-        let found = result.map_err(|error| self.failure.replace(Some(error))).ok()?.found();
-        found.filter(|class| class.name() == name)
-    }
-}
-
-impl decompile::ClassPath for Related<'_> {
-    fn declarations(&self, name: &[u8]) -> Option<Arc<Class>> {
-        self.answer(name, self.neighbours.find(name))
-            .or_else(|| self.answer(name, self.request.linked_class(name)))
-    }
-
-    fn with_code(&self, name: &[u8]) -> Option<Arc<Class>> {
-        self.answer(name, self.neighbours.find_with_code(name))
-    }
-}
-
-/// Only the classes of the same directory. An outer class anywhere else has no file that would show
-/// this very class.
-struct Beside<'a>(&'a Related<'a>);
-
-impl decompile::ClassPath for Beside<'_> {
-    fn declarations(&self, name: &[u8]) -> Option<Arc<Class>> {
-        self.0.answer(name, self.0.neighbours.find_beside(name))
-    }
-
-    fn with_code(&self, _: &[u8]) -> Option<Arc<Class>> {
-        None
-    }
+fn real_source(classes: &Related, class: &Class) -> Result<Option<RealSource>> {
+    let Some((name, text)) = classes.request.java_source(class)? else { return Ok(None) };
+    let Some(stem) = name.strip_suffix(".java") else { return Ok(None) };
+    let package = &class.name()[..memchr::memrchr(b'/', class.name()).map_or(0, |it| it + 1)];
+    let main = [package, &mutf8::encode(stem)].concat();
+    Ok(match main == class.name() {
+        true => Some(RealSource::Own(text)),
+        false => classes.neighbours.find_beside(&main)?.found().map(|_| RealSource::OfAnother),
+    })
 }

@@ -7,6 +7,8 @@ mod full;
 mod java;
 mod listing_files;
 mod lookups;
+mod nest;
+mod noise;
 mod options;
 mod pieces;
 mod renderer;
@@ -63,24 +65,14 @@ pub trait View: Sync {
         None
     }
 
-    /// Whether the view is sure to hide all that differs between these two class files.
-    fn hides_difference(&self, _old: &[u8], _new: &[u8]) -> bool {
-        false
+    /// Whether a comparison can take two versions of a class as equal without rendering them.
+    fn is_unchanged(&self, [old, new]: [&Request; 2]) -> Result<bool> {
+        Ok(old.bytes == new.bytes && !old.options.adds_other_files())
     }
 
-    /// Whether a nested class has no files, because it is part of the file of its outer class.
-    fn nests_classes(&self) -> bool {
-        false
-    }
-
-    /// Whether the text depends on what the names in a class resolve to, as in the JDK.
-    fn resolves_names(&self) -> bool {
-        false
-    }
-
-    /// Whether the text of the class with these bytes may depend on other classes. If it does not,
-    /// a comparison need not render two classes that have equal bytes.
-    fn depends_on_other_classes(&self, _class_bytes: &[u8]) -> bool {
+    /// Whether the view shows Java source files. A nested class then has no file of its own, and the
+    /// text depends on what the names in a class resolve to, as in the JDK.
+    fn shows_source_files(&self) -> bool {
         false
     }
 }

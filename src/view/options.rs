@@ -76,6 +76,11 @@ impl Options {
         }
     }
 
+    /// Whether a class's files also show what is found outside the class.
+    pub(super) fn adds_other_files(&self) -> bool {
+        self.refs || self.sources != SourcesOption::None
+    }
+
     pub fn class_extensions(&self) -> &'static [&'static str] {
         self.view.class_extensions(self)
     }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::Collisions;
+use super::nest::Related;
 use super::options::Options;
 use super::pieces::{Definition, PieceKind, Pieces, RenderedClass};
 use crate::classfile::Class;
@@ -126,11 +127,35 @@ impl Renderer {
         Self { options, class_path: ClassPath::of(top), linked, java_sources, fallbacks }
     }
 
-    /// Whether two classes that both have these bytes may still show different text.
-    pub fn depends_on_other_files(&self, class_bytes: &[u8]) -> bool {
-        self.java_sources.is_some()
-            || self.options.refs
-            || self.options.view.depends_on_other_classes(class_bytes)
+    /// What a view needs for a class whose bytes have been read.
+    pub fn request<'a>(
+        &'a self,
+        class: &'a Located,
+        bytes: &'a [u8],
+        shape: Shape<'a>,
+        observer: &'a Observer,
+    ) -> Result<Request<'a>> {
+        let (options, file) = (&self.options, file_of(class)?);
+        Ok(Request { options, shape, file, bytes, class, renderer: self, observer })
+    }
+
+    /// The class whose files show this one. That is the class itself, unless the view has it inside
+    /// the source file of another.
+    pub fn shown_with(&self, class: Located, observer: &Observer) -> Result<Located> {
+        if !self.options.view.shows_source_files() {
+            return Ok(class);
+        }
+        let Some(own) = declarations_of(file_of(&class)?, None)?.found() else { return Ok(class) };
+        // Only other classes are looked up, so the bytes of this one need not be read.
+        let request = self.request(&class, &[], Shape::Whole, observer)?;
+        let related = Related::new(&request, &own);
+        let top = related.top_level(Arc::clone(&own));
+        related.lookups.check()?;
+        if Arc::ptr_eq(&top, &own) {
+            return Ok(class);
+        }
+        let file = related.neighbours.find_file(top.name())?.ok_or(Error::Stale)?;
+        class.location.class_with(&file, observer)
     }
 
     /// The files that the tree shows for a class. A caller that has read it passes in its content.
@@ -206,15 +231,7 @@ impl Renderer {
             |error: Error| if error.is_permanent() { Ok(error.to_string()) } else { Err(error) };
         let faults = match content.map_or_else(|| read_class(file), Ok) {
             Ok(Content { bytes, crc_mismatch }) => {
-                let request = Request {
-                    options: &self.options,
-                    shape,
-                    file,
-                    bytes: &bytes,
-                    class,
-                    renderer: self,
-                    observer,
-                };
+                let request = self.request(class, &bytes, shape, observer)?;
                 if let Err(error) = self.options.view.render(&request, &mut pieces) {
                     pieces.fault = Some(permanent(error)?);
                     pieces.add_of_kind(

@@ -17,6 +17,7 @@ mod diff_view;
 mod following;
 mod following_model;
 mod hidden_classes;
+mod java_diff;
 mod java_view;
 mod layers;
 mod lifecycle;

@@ -18,7 +18,7 @@ use crate::tree::directories::Directory;
 use crate::tree::node::{Kind, NodeId, Stat};
 use crate::tree::rows::Row;
 use crate::tree::{CHUNK, Progress, Tree};
-use crate::view::{PieceKind, RenderedClass};
+use crate::view::{PieceKind, RenderedClass, Shape};
 
 #[derive(Default)]
 pub struct Differences {
@@ -227,27 +227,34 @@ impl Comparison<'_> {
             let bytes = contents.each_ref().map(|content| Some(content.as_ref()?.bytes.as_slice()));
             self.versions.lock().add(&row.located, bytes);
         }
-        let renderer = &self.sides[0].renderer;
-        // The name of a method can only be checked against the class's files.
-        let stands_alone =
-            |bytes| matches!(selected, Selected::Whole) && !renderer.depends_on_other_files(bytes);
-        let verdict = match &contents {
-            [Some(old), Some(new)] if old == new => (true, stands_alone(&old.bytes)),
-            [Some(old), Some(new)] if old.crc_mismatch.is_none() && new.crc_mismatch.is_none() => {
-                let is_hidden = renderer.options.view.hides_difference(&old.bytes, &new.bytes);
-                (false, is_hidden && stands_alone(&old.bytes))
+        let has_equal_bytes = matches!(&contents, [Some(old), Some(new)] if old == new);
+        let shows_the_same = match (rows, &contents, selected) {
+            // The name of a method can only be checked against the class's files.
+            ([Some(old_row), Some(new_row)], [Some(old), Some(new)], Selected::Whole)
+                if has_equal_bytes || old.crc_mismatch.is_none() && new.crc_mismatch.is_none() =>
+            {
+                self.is_unchanged(place, [(old_row, &old.bytes), (new_row, &new.bytes)])?
             }
-            _ => (false, false),
+            _ => false,
         };
         let is_on_both = contents.iter().all(Option::is_some);
-        for (side, content) in contents.into_iter().enumerate().filter(|_| !verdict.1) {
+        for (side, content) in contents.into_iter().enumerate().filter(|_| !shows_the_same) {
             if let (Some(directory), Some(row), Some(content)) =
                 (&place.directories[side], rows[side], content)
             {
                 self.sides[side].use_content(directory, row, content, is_on_both)?;
             }
         }
-        Ok(verdict)
+        Ok((has_equal_bytes, shows_the_same))
+    }
+
+    fn is_unchanged(&self, place: &Place, classes: Both<(&Row, &[u8])>) -> Result<bool> {
+        let request = |side: usize| {
+            let ((row, bytes), directory) = (classes[side], place.directories[side].as_ref());
+            let observer = directory.ok_or(Error::Stale)?.observer_of(row);
+            self.sides[side].renderer.request(&row.located, bytes, Shape::Whole, observer)
+        };
+        self.sides[0].renderer.options.view.is_unchanged([&request(0)?, &request(1)?])
     }
 
     fn fault(&self, path: &str, cause: &Error) {
