@@ -42,13 +42,22 @@ impl LocalVariable {
 }
 
 impl Code {
-    /// The source line of the instruction at `offset`, as a stack trace gives it.
-    pub fn line_at(&self, offset: u16) -> Option<u16> {
+    fn line_numbers(&self) -> impl Iterator<Item = &LineNumber> + Clone {
         let tables = self.attributes.iter().filter_map(|attribute| match &attribute.body {
             Body::LineNumberTable(rows) => Some(rows),
             _ => None,
         });
-        let rows = tables.flatten().filter(|row| row.start_pc <= offset);
+        tables.flatten()
+    }
+
+    /// The source lines that have code, in the order of the tables.
+    pub fn lines(&self) -> impl Iterator<Item = u16> {
+        self.line_numbers().map(|row| row.line)
+    }
+
+    /// The source line of the instruction at `offset`, as a stack trace gives it.
+    pub fn line_at(&self, offset: u16) -> Option<u16> {
+        let rows = self.line_numbers().filter(|row| row.start_pc <= offset);
         // Of rows with one start, HotSpot takes the first if it is at `offset`, else the last.
         let exact = rows.clone().find(|row| row.start_pc == offset);
         exact.or_else(|| rows.max_by_key(|row| row.start_pc)).map(|row| row.line)

@@ -168,6 +168,10 @@ enum Table {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Detail {
+    /// Decompiled Java beside each method's listing
+    Java,
+    /// The original line of each decompiled statement
+    Lines,
     /// The byte offset of each instruction
     Offsets,
     /// The constant pool of each class
@@ -217,6 +221,8 @@ impl TreeOptions {
             pool: self.show.contains(&Detail::Pool),
             refs: self.show.contains(&Detail::Refs),
             tags: self.show.contains(&Detail::Tags),
+            java: self.show.contains(&Detail::Java),
+            lines: self.show.contains(&Detail::Lines),
             sources: match &self.sources {
                 None => SourcesOption::None,
                 Some(None) => SourcesOption::Find,

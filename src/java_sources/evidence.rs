@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::classfile::attribute::{Attributes, Body};
+use crate::classfile::attribute::Attributes;
 use crate::classfile::flags::ACC_SYNTHETIC;
 use crate::classfile::pool::Constant;
 use crate::classfile::{Class, Member, mutf8};
@@ -38,13 +38,8 @@ fn words_in(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn method_score(class: &Class, method: &Member, lines: &[&str]) -> usize {
-    let tables = method.attributes.code().into_iter().flat_map(|code| &code.attributes);
-    let rows = tables.flat_map(|attribute| match &attribute.body {
-        Body::LineNumberTable(rows) => rows.as_slice(),
-        _ => &[],
-    });
-    let numbers: Vec<_> = rows
-        .map(|row| usize::from(row.line))
+    let numbers: Vec<_> = (method.attributes.code().iter().flat_map(|code| code.lines()))
+        .map(usize::from)
         .filter(|number| (1..=lines.len()).contains(number))
         .collect();
     let is_code = |line: &str| {

@@ -2,6 +2,8 @@
 
 mod catalog;
 mod evidence;
+mod outline;
+mod tokens;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -19,6 +21,7 @@ use crate::source::{
     ArtifactName, File, Location, Role, Source, Store, jdk_home_around, version_of,
 };
 use catalog::Catalog;
+pub use outline::Outline;
 
 /// If this many classes have no source, the path is wrong. A few may simply lack one.
 const PROBED_CLASSES: usize = 50;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::symbol::{Position, Reading, Symbol};
-use crate::classfile::attribute::{Attributes, Body};
+use crate::classfile::attribute::Attributes;
 use crate::classfile::flags::ACC_NATIVE;
 use crate::classpath::{DeclaredClass, DeclaredMember, Failure, Lookup, Resolver, model_of};
 use crate::error::{Error, Result};
@@ -124,10 +124,5 @@ fn lines_of(method: &DeclaredMember) -> Result<Vec<u16>> {
         _ => return Ok(Vec::new()),
     };
     let code = class.methods[method.position()].attributes.code();
-    let tables =
-        code.iter().flat_map(|code| &code.attributes).filter_map(|table| match &table.body {
-            Body::LineNumberTable(rows) => Some(rows),
-            _ => None,
-        });
-    Ok(tables.flatten().map(|row| row.line).collect())
+    Ok(code.iter().flat_map(|code| code.lines()).collect())
 }

@@ -1,5 +1,6 @@
 //! Finds what a symbol of `cat` stands for: a class, members, or the method of a stack trace's line.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::class_tree::ClassTree;
@@ -9,12 +10,18 @@ use crate::error::{Error, Result};
 use crate::link::{Meaning, Symbol};
 use crate::listing::{spell_class, spell_member};
 use crate::source::Located;
-use crate::view::{Collisions, Shape};
 
 pub enum Meant {
     Class(Located),
     /// The text of each member, or why there is none.
     Members(Vec<Result<Vec<u8>>>),
+}
+
+enum Text {
+    Found(Vec<u8>),
+    /// The view has none for the member of this symbol.
+    Absent(String),
+    Failed(Error),
 }
 
 impl ClassTree {
@@ -41,9 +48,10 @@ impl ClassTree {
         };
         let meant = match meaning {
             Meaning::Unknown(message) => Err(Error::Refused(message)),
-            Meaning::Class(class) => {
-                self.locate(&class, spell_class(class.name())).map(Meant::Class)
-            }
+            Meaning::Class(class) => self
+                .locate(&class, spell_class(class.name()))
+                .and_then(|class| self.renderer.shown_with(class, &observer))
+                .map(Meant::Class),
             Meaning::Members(_, mut members) => {
                 let is_shown =
                     |member: &DeclaredMember| member.class.copy.root.origin == Origin::Source;
@@ -51,43 +59,54 @@ impl ClassTree {
                     members.retain(is_shown);
                 }
                 let of_one_class = members.chunk_by_mut(|a, b| Arc::ptr_eq(&a.class, &b.class));
-                Ok(Meant::Members(
-                    of_one_class.flat_map(|members| self.texts_of(members)).collect(),
-                ))
+                let mut texts: Vec<_> =
+                    of_one_class.flat_map(|members| self.texts_of(members)).collect();
+                // A bridge has the name of a real method, and is not worth a message beside it.
+                if texts.iter().any(|text| matches!(text, Text::Found(_))) {
+                    texts.retain(|text| !matches!(text, Text::Absent(_)));
+                }
+                Ok(Meant::Members(texts.into_iter().map(|text| self.or_reason(text)).collect()))
             }
         };
         meant.map(Some)
     }
 
     /// The members are of one class, which is rendered once for all of them.
-    fn texts_of(&self, members: &mut [DeclaredMember]) -> Vec<Result<Vec<u8>>> {
+    fn texts_of(&self, members: &mut [DeclaredMember]) -> Vec<Text> {
         members.sort_by_key(|member| (!member.is_field(), member.position()));
         let spell = |member: &DeclaredMember| {
             spell_member(member.class.name(), member.name(), member.descriptor())
         };
-        let rendered = self.locate(&members[0].class, spell(&members[0])).and_then(|class| {
-            self.renderer.definitions(
-                &class,
-                None,
-                Shape::Parts(&Collisions::new()),
-                &self.store.untracked(),
-            )
-        });
-        let (rendered, definitions) = match rendered {
-            Ok(rendered) => rendered,
-            Err(error) => return vec![Err(error)],
+        let texts = self
+            .locate(&members[0].class, spell(&members[0]))
+            .and_then(|class| self.renderer.member_texts(&class, &self.store.untracked()));
+        let texts = match texts {
+            Ok(texts) => texts,
+            Err(error) => return vec![Text::Failed(error)],
         };
-        let text_of = |symbol: String| match definitions
-            .iter()
-            .find(|definition| definition.symbol == symbol)
-        {
-            Some(definition) => Ok(rendered.bytes[definition.range.clone()].to_vec()),
-            None => Err(Error::Refused(format!(
-                "{symbol}: --view {} has no text of its own for this member; give the class",
-                self.renderer.options.view.name()
+        // Where a real source does not tell overloads apart, each has the text of all.
+        let mut seen = HashSet::new();
+        let text_of = |symbol: String| match texts.get(&symbol) {
+            Some(text) => seen.insert(text).then(|| Text::Found(text.clone())),
+            None => Some(Text::Absent(symbol)),
+        };
+        members.iter().map(spell).filter_map(text_of).collect()
+    }
+
+    fn or_reason(&self, text: Text) -> Result<Vec<u8>> {
+        let view = self.renderer.options.view;
+        match text {
+            Text::Found(text) => Ok(text),
+            Text::Failed(error) => Err(error),
+            Text::Absent(symbol) if view.shows_source_files() => Err(Error::Refused(format!(
+                "{symbol}: the compiler generates this member, so it has no source text; \
+                 --view full shows its bytecode"
             ))),
-        };
-        members.iter().map(spell).map(text_of).collect()
+            Text::Absent(symbol) => Err(Error::Refused(format!(
+                "{symbol}: --view {} has no text of its own for this member; give the class",
+                view.name()
+            ))),
+        }
     }
 
     /// `symbol` is the class or its member, for the message.
@@ -100,6 +119,6 @@ impl ClassTree {
         let name = mutf8::to_string_lossy(class.name());
         let package = name.rsplit_once('/').map_or("", |(package, _)| package);
         let location = root.location.descend(package, &observer)?.ok_or(Error::Stale)?;
-        self.renderer.shown_with(location.class_with(&class.copy.file, &observer)?, &observer)
+        location.class_with(&class.copy.file, &observer)
     }
 }

@@ -94,11 +94,7 @@ impl Inputs {
         let given =
             [("--class-path", !libraries.is_empty()), ("--jdk", *jdk != JdkChoice::Installed)];
         for (name, is_given) in given {
-            if is_given
-                && !rendering.refs
-                && !rendering.tags
-                && !rendering.view.shows_source_files()
-            {
+            if is_given && !rendering.refs && !rendering.tags && !rendering.decompiles() {
                 log::warn!(
                     "{name} has no effect: nothing in this call resolves a name, as --show refs would"
                 );

@@ -47,6 +47,7 @@ impl View for Api {
                 ViewOption::Pool,
                 ViewOption::Refs,
                 ViewOption::Tags,
+                ViewOption::Java,
                 ViewOption::Sources,
             ],
             "it has one file for each class, with only its declarations",

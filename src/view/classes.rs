@@ -32,6 +32,7 @@ impl View for Classes {
                 ViewOption::Pool,
                 ViewOption::Refs,
                 ViewOption::Tags,
+                ViewOption::Java,
                 ViewOption::Sources,
             ],
             "it has only class files, and no listings",

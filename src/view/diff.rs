@@ -52,9 +52,9 @@ impl View for Diff {
         Ok(!opens_as_directory(file, name)?)
     }
 
-    fn is_unchanged(&self, [old, new]: [&Request; 2]) -> Result<bool> {
-        Ok(!old.options.adds_other_files()
-            && Noise::VersionAndCodeTables.is_all_that_differs(old.bytes, new.bytes)
-            && !may_depend_on_enclosing_class(old.bytes))
+    fn is_unchanged(&self, requests @ [old, new]: [&Request; 2]) -> Result<bool> {
+        Ok(Noise::VersionAndCodeTables.is_all_that_differs(old.bytes, new.bytes)
+            && !may_depend_on_enclosing_class(old.bytes)
+            && listing_files::adds_the_same(requests)?)
     }
 }

@@ -31,4 +31,8 @@ impl View for Full {
     fn class_extensions(&self, options: &Options) -> &'static [&'static str] {
         listing_files::extensions(options)
     }
+
+    fn is_unchanged(&self, requests @ [old, new]: [&Request; 2]) -> Result<bool> {
+        Ok(old.bytes == new.bytes && listing_files::adds_the_same(requests)?)
+    }
 }

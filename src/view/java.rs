@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::nest::{self, Related};
-use super::{Options, Pieces, Request, View, ViewOption};
-use crate::classfile::{self, Class, mutf8};
+use super::nest::Related;
+use super::{Definition, Options, Pieces, Request, View, ViewOption, nest_changes};
+use crate::classfile::{Class, mutf8};
 use crate::classpath::{declarations_of, decode_bounded, model_of};
-use crate::decompile;
+use crate::decompile::{ClassPath, MemberText};
 use crate::error::Result;
-use crate::limits;
+use crate::java_sources::Outline;
+use crate::listing::{spell_class, spell_member};
 
 pub struct Java;
 
@@ -31,26 +32,24 @@ impl View for Java {
         if classes.is_nested(&declarations) {
             // The file of its outer class cannot have a class that does not decode.
             model_of(request.file, Some(request.bytes))?.unless_broken()?;
-        } else {
-            let class = decode_bounded(request.bytes)?;
-            let text = match real_source(&classes, &class)? {
-                Some(RealSource::Own(text)) => Some(text),
-                Some(RealSource::OfAnother) => None,
-                None => {
-                    pieces.report_first(&class.refusal);
-                    let file = decompile::source_file(Arc::new(class), &classes, false);
-                    request.count_fallbacks(file.fallbacks);
-                    if file.text.len() > limits::TEXT_SIZE {
-                        return Err(classfile::Error::text_too_long().into());
-                    }
-                    Some(file.text.into_bytes())
-                }
-            };
-            text.inspect(|text| {
-                pieces.add(request.file_name(".java"), |buffer| buffer.extend(text))
-            });
+            return classes.lookups.check();
         }
-        classes.lookups.check()
+        let class = Arc::new(decode_bounded(request.bytes)?);
+        let (text, members) = match real_source(&classes, &class)? {
+            Some(RealSource::OfAnother(_)) if pieces.definitions.is_none() => return Ok(()),
+            Some(RealSource::Own(text) | RealSource::OfAnother(text)) => (text, None),
+            None => {
+                pieces.report_first(&class.refusal);
+                let file = classes.decompile(Arc::clone(&class))?;
+                (file.text.into_bytes(), Some(file.members))
+            }
+        };
+        if let Some(definitions) = &mut pieces.definitions {
+            definitions.extend(definitions_in(&text, members, &classes, class));
+        }
+        classes.lookups.check()?;
+        pieces.add(request.file_name(".java"), |buffer| buffer.extend(text));
+        Ok(())
     }
 
     fn class_extensions(&self, _: &Options) -> &'static [&'static str] {
@@ -66,6 +65,7 @@ impl View for Java {
                 ViewOption::Pool,
                 ViewOption::Refs,
                 ViewOption::Tags,
+                ViewOption::Java,
             ],
             "it has one source file for each top-level class, and no listings",
         )
@@ -79,7 +79,7 @@ impl View for Java {
                 return Ok(false);
             }
         }
-        nest::has_same_java(requests)
+        nest_changes::has_same_own_file(requests)
     }
 
     fn shows_source_files(&self) -> bool {
@@ -90,7 +90,7 @@ impl View for Java {
 enum RealSource {
     Own(Vec<u8>),
     /// The class is declared beside another top-level class, whose file shows both.
-    OfAnother,
+    OfAnother(Vec<u8>),
 }
 
 fn real_source(classes: &Related, class: &Class) -> Result<Option<RealSource>> {
@@ -100,6 +100,36 @@ fn real_source(classes: &Related, class: &Class) -> Result<Option<RealSource>> {
     let main = [package, &mutf8::encode(stem)].concat();
     Ok(match main == class.name() {
         true => Some(RealSource::Own(text)),
-        false => classes.neighbours.find_beside(&main)?.found().map(|_| RealSource::OfAnother),
+        false => {
+            classes.neighbours.find_beside(&main)?.found().map(|_| RealSource::OfAnother(text))
+        }
     })
+}
+
+/// Where the text has each class and member, with `top` first. The decompiler gives the `members` of
+/// its own text. A class that has no lines of its own, such as an anonymous one, stands for all.
+fn definitions_in(
+    text: &[u8],
+    members: Option<Vec<MemberText>>,
+    classes: &Related,
+    top: Arc<Class>,
+) -> Vec<Definition> {
+    let (outline, mut definitions) = (Outline::of(text), Vec::new());
+    for (position, class) in classes.nest(top).into_iter().enumerate() {
+        let range = outline.class(&class).unwrap_or(0..text.len());
+        definitions.push(Definition { symbol: spell_class(class.name()), range });
+        let with_code =
+            || if position == 0 { Some(class) } else { classes.with_code(class.name()) };
+        if let Some(class) = members.is_none().then(with_code).flatten() {
+            definitions.extend(outline.members(&class).into_iter().map(|(member, range)| {
+                let (name, descriptor) = class.name_and_descriptor(member);
+                Definition { symbol: spell_member(class.name(), name, descriptor), range }
+            }));
+        }
+    }
+    definitions.extend(members.into_iter().flatten().map(|member| Definition {
+        symbol: spell_member(&member.class, &member.name, &member.descriptor),
+        range: member.range,
+    }));
+    definitions
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Definition, Options, Pieces, Request, Shape};
+use super::{Definition, Options, Pieces, Request, Shape, java_files, nest_changes};
 use crate::classfile::{Class, Member};
 use crate::error::Result;
 use crate::listing::piece_names::{self, Collisions, PlainName};
@@ -11,9 +11,17 @@ use crate::listing::{self, Listing, Part, SourceLines, Style, spell_class, spell
 pub fn extensions(options: &Options) -> &'static [&'static str] {
     match options {
         Options { flat: false, .. } => &[],
-        Options { refs: false, .. } => &[".listing", ".pool", ".error"],
-        _ => &[".listing", ".pool", ".refs", ".error"],
+        Options { refs: false, java: false, .. } => &[".listing", ".pool", ".error"],
+        Options { refs: false, .. } => &[".listing", ".pool", ".java", ".error"],
+        Options { java: false, .. } => &[".listing", ".pool", ".refs", ".error"],
+        _ => &[".listing", ".pool", ".java", ".refs", ".error"],
     }
+}
+
+/// Whether the options are sure to add the same to two versions of a class that have equal listings.
+pub fn adds_the_same(requests: [&Request; 2]) -> Result<bool> {
+    let options = requests[0].options;
+    Ok(!options.adds_other_files() && (!options.java || nest_changes::is_in_same_file(requests)?))
 }
 
 /// Lists `class` in the view's `style`, with whatever the options add to it.
@@ -34,24 +42,41 @@ pub fn add(request: &Request, class: &Class, style: Style, pieces: &mut Pieces) 
         definitions.extend(definitions_in(class, &listing));
         definitions.sort_by_key(|definition| definition.range.start);
     }
+    let mut methods = Vec::new();
     match request.shape {
         Shape::Whole => add_whole(request, start, &listing.parts, pieces),
         Shape::Parts(other_collisions) => {
-            add_parts(request, class, listing.parts, other_collisions, pieces);
+            methods = add_parts(request, class, listing.parts, other_collisions, pieces);
             if let Some((name, lines)) = source {
                 pieces.add(name, |buffer| buffer.extend_from_slice(lines.bytes()));
             }
         }
     }
-    // Whoever asks for definitions has no use for this file, which takes the longest.
-    if request.options.refs && pieces.definitions.is_none() {
-        match request.refs_of(class) {
-            Ok(text) => {
-                pieces.add(request.file_name(".refs"), |buffer| buffer.extend(text.bytes()))
-            }
-            Err(error) if error.is_permanent() => pieces.report_first(&Some(error)),
-            Err(error) => return Err(error),
-        }
+    // Whoever asks for definitions has no use for the other files, which take the longest.
+    if pieces.definitions.is_some() {
+        return Ok(());
+    }
+    if request.options.java {
+        let added = match request.shape {
+            Shape::Whole => java_files::add_for_class(request, class, pieces),
+            Shape::Parts(_) => java_files::add_for_methods(request, class, &methods, pieces),
+        };
+        report_fault(added, pieces)?;
+    }
+    if request.options.refs {
+        let added = request.refs_of(class).map(|text| {
+            pieces.add(request.file_name(".refs"), |buffer| buffer.extend(text.bytes()))
+        });
+        report_fault(added, pieces)?;
+    }
+    Ok(())
+}
+
+/// The listings stay if a file beside them cannot be made.
+fn report_fault(result: Result<()>, pieces: &mut Pieces) -> Result<()> {
+    match result {
+        Err(error) if error.is_permanent() => pieces.report_first(&Some(error)),
+        other => other?,
     }
     Ok(())
 }
@@ -80,21 +105,23 @@ fn add_whole(request: &Request, start: usize, parts: &[(Part, Range<usize>)], pi
     }
 }
 
+/// Returns for each method its position in the class, and that of its file among the pieces.
 fn add_parts(
     request: &Request,
     class: &Class,
     parts: Vec<(Part, Range<usize>)>,
     other_collisions: &Collisions,
     pieces: &mut Pieces,
-) {
+) -> Vec<(usize, usize)> {
     // The names of methods and attributes may collide, so they are settled together at the end.
-    let (mut names, mut ranges) = (Vec::new(), Vec::new());
+    let (mut names, mut ranges, mut methods) = (Vec::new(), Vec::new(), Vec::new());
     for (part, range) in parts {
         let extension = match part {
             Part::Header => ".header",
             Part::Fields => ".fields",
             Part::Pool => ".pool",
             Part::Method(position) => {
+                methods.push((position, names.len()));
                 names.push(PlainName::of_method(class, &class.methods[position]));
                 ranges.push(range);
                 continue;
@@ -110,6 +137,8 @@ fn add_parts(
         pieces.add_range(request.file_name(extension), range);
     }
     let (names, collisions) = piece_names::resolve(names, other_collisions);
+    methods.iter_mut().for_each(|(_, piece)| *piece += pieces.list.len());
     names.into_iter().zip(ranges).for_each(|(name, range)| pieces.add_range(name, range));
     pieces.collisions = collisions;
+    methods
 }

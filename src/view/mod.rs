@@ -5,20 +5,24 @@ mod classes;
 mod diff;
 mod full;
 mod java;
+mod java_files;
 mod listing_files;
 mod lookups;
 mod nest;
+mod nest_changes;
 mod noise;
 mod options;
 mod pieces;
 mod renderer;
+mod request;
 
 use crate::error::Result;
 pub use crate::listing::piece_names::Collisions;
 use crate::source::File;
 pub use options::{Options, SourcesOption, ViewOption};
 pub use pieces::{Definition, Piece, PieceKind, Pieces, RenderedClass};
-pub use renderer::{Appended, Fallbacks, Renderer, Request, Shape};
+pub use renderer::{Appended, Fallbacks, Renderer};
+pub use request::{Request, Shape};
 
 /// Every view. A new one is a file in this folder and a row here.
 pub static VIEWS: [&dyn View; 5] =
@@ -44,8 +48,8 @@ pub trait View: Sync {
     /// Adds the files that the view shows for one class. A permanent error becomes a `.error` file.
     fn render(&self, request: &Request, pieces: &mut Pieces) -> Result<()>;
 
-    /// The extensions of the files that a class may have in its package's directory, `.error` among
-    /// them. With none, the class gets a directory of its own.
+    /// The extensions of the files that a class may have in its package's directory, the main one first,
+    /// and `.error` among them. With none, the class gets a directory of its own.
     fn class_extensions(&self, options: &Options) -> &'static [&'static str];
 
     /// The options that change nothing in this view, and why.
@@ -67,7 +71,7 @@ pub trait View: Sync {
 
     /// Whether a comparison can take two versions of a class as equal without rendering them.
     fn is_unchanged(&self, [old, new]: [&Request; 2]) -> Result<bool> {
-        Ok(old.bytes == new.bytes && !old.options.adds_other_files())
+        Ok(old.bytes == new.bytes)
     }
 
     /// Whether the view shows Java source files. A nested class then has no file of its own, and the

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use super::Request;
 use super::lookups::Lookups;
-use super::noise::Noise;
-use crate::classfile::Class;
 use crate::classfile::attribute::Attributes;
-use crate::classpath::{Lookup, Neighbours, declarations_of, read_class};
-use crate::decompile::{self, ClassPath};
+use crate::classfile::{self, Class};
+use crate::classpath::{Lookup, Neighbours};
+use crate::decompile::{self, ClassPath, SourceFile};
 use crate::error::Result;
+use crate::limits;
+use crate::source::File;
 
 /// The other classes, as one class sees them. It answers the decompiler's questions.
 pub struct Related<'a> {
@@ -29,14 +30,16 @@ impl<'a> Related<'a> {
         decompile::is_nested(Arc::clone(class), &Beside(self))
     }
 
-    /// The class whose source file has this one.
-    pub fn top_level(&self, mut class: Arc<Class>) -> Arc<Class> {
-        while self.is_nested(&class)
-            && let Some(outer) = outer_name(&class).and_then(|it| Beside(self).declarations(it))
+    /// The class file of the top-level class around this one, if it is nested.
+    pub fn file_around(&self, class: &Arc<Class>) -> Result<Option<File>> {
+        let mut top = Arc::clone(class);
+        while self.is_nested(&top)
+            && let Some(outer) = outer_name(&top).and_then(|it| Beside(self).declarations(it))
         {
-            class = outer;
+            top = outer;
         }
-        class
+        self.lookups.check()?;
+        if Arc::ptr_eq(&top, class) { Ok(None) } else { self.neighbours.find_file(top.name()) }
     }
 
     /// The declarations of a top-level class, and then of all that are nested in it.
@@ -52,43 +55,20 @@ impl<'a> Related<'a> {
         nest
     }
 
-    /// The content of a class of the nest, unless it is damaged.
-    fn bytes_of(&self, name: &[u8]) -> Option<Vec<u8>> {
-        let file = self.lookups.answer(self.neighbours.find_file(name))??;
-        read_class(&file).and_then(|content| content.verified()).ok()
+    /// The source file of a top-level class.
+    pub fn decompile(&self, top: Arc<Class>) -> Result<SourceFile> {
+        let file = decompile::source_file(Arc::clone(&top), self, self.request.options.lines);
+        self.lookups.check()?;
+        self.request.count_fallbacks(&top, file.fallbacks);
+        if file.text.len() > limits::TEXT_SIZE {
+            return Err(classfile::Error::text_too_long().into());
+        }
+        Ok(file)
     }
 
     fn answer(&self, name: &[u8], result: Result<Lookup>) -> Option<Arc<Class>> {
         self.lookups.answer(result)?.found().filter(|class| class.name() == name)
     }
-}
-
-/// Whether two versions of a class, and of all that are nested in it, differ in nothing that Java
-/// would show. A class that they use may have changed and cost the text a cast, and a newer version of
-/// the format may allow a shorter form, but neither is a change in this code.
-pub fn has_same_java([old, new]: [&Request; 2]) -> Result<bool> {
-    let noise = Noise::VersionAndLines;
-    if !noise.is_all_that_differs(old.bytes, new.bytes) {
-        return Ok(false);
-    }
-    let declarations = |it: &Request| declarations_of(it.file, Some(it.bytes)).map(Lookup::found);
-    // The two have the same declarations, so one model serves both.
-    let Some(class) = declarations(old)? else { return Ok(true) };
-    let sides = [old, new].map(|request| Related::new(request, &class));
-    let has_same_nest = || {
-        let [old, new] = sides.each_ref().map(|side| side.nest(Arc::clone(&class)));
-        let is_same = |(old, new): (&Arc<Class>, &Arc<Class>)| {
-            let bytes = sides[0].bytes_of(old.name()).zip(sides[1].bytes_of(new.name()));
-            bytes.is_some_and(|(old, new)| noise.is_all_that_differs(&old, &new))
-        };
-        old.len() == new.len() && old.iter().zip(&new).skip(1).all(is_same)
-    };
-    let is_same = match sides.each_ref().map(|side| side.is_nested(&class)) {
-        [false, false] => has_same_nest(),
-        // It has no text of its own on either side, or on only one.
-        [old, new] => old == new,
-    };
-    sides.iter().try_for_each(|side| side.lookups.check()).map(|()| is_same)
 }
 
 /// The classes that may be nested in this one.

@@ -11,6 +11,7 @@ const HEADER_SIZE: usize = 8;
 /// What may differ.
 #[derive(Clone, Copy)]
 pub enum Noise {
+    Version,
     VersionAndLines,
     /// The rows of the tables of lines, locals and frames.
     VersionAndCodeTables,
@@ -34,6 +35,7 @@ impl Noise {
             return sound(Class::decode_declarations(old)).is_some();
         }
         let decode = match self {
+            Self::Version => return false,
             Self::VersionAndLines => decode_without_lines,
             Self::VersionAndCodeTables => |bytes: &[u8]| bounded(Class::decode_bare_code, bytes),
         };

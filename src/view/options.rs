@@ -24,6 +24,10 @@ pub struct Options {
     pub pool: bool,
     pub refs: bool,
     pub tags: bool,
+    /// Decompiled Java beside the listings.
+    pub java: bool,
+    /// The original line after each decompiled statement.
+    pub lines: bool,
     pub sources: SourcesOption,
 }
 
@@ -37,6 +41,8 @@ impl Default for Options {
             pool: false,
             refs: false,
             tags: false,
+            java: false,
+            lines: false,
             sources: SourcesOption::None,
         }
     }
@@ -51,6 +57,7 @@ pub enum ViewOption {
     Pool,
     Refs,
     Tags,
+    Java,
     Sources,
 }
 
@@ -66,6 +73,7 @@ impl Options {
                 ViewOption::Pool => ("--show pool", take(&mut self.pool)),
                 ViewOption::Refs => ("--show refs", take(&mut self.refs)),
                 ViewOption::Tags => ("--show tags", take(&mut self.tags)),
+                ViewOption::Java => ("--show java", take(&mut self.java)),
                 ViewOption::Sources => {
                     ("--sources", take(&mut self.sources) != SourcesOption::None)
                 }
@@ -74,9 +82,20 @@ impl Options {
                 log::warn!("{name} has no effect in the {} view: {reason}", self.view.name());
             }
         }
+        if !self.decompiles() && take(&mut self.lines) {
+            log::warn!(
+                "--show lines has no effect in the {} view: it numbers decompiled statements, which \
+                 need --view java or --show java",
+                self.view.name()
+            );
+        }
     }
 
-    /// Whether a class's files also show what is found outside the class.
+    pub fn decompiles(&self) -> bool {
+        self.java || self.view.shows_source_files()
+    }
+
+    /// Whether a class's files also show its users or its real source.
     pub(super) fn adds_other_files(&self) -> bool {
         self.refs || self.sources != SourcesOption::None
     }

@@ -29,6 +29,14 @@ pub struct Definition {
     pub range: Range<usize>,
 }
 
+/// Appends lines without the indentation of the first.
+pub(super) fn push_unindented(out: &mut Vec<u8>, text: &[u8]) {
+    let indentation = &text[..text.iter().take_while(|it| matches!(it, b' ' | b'\t')).count()];
+    for line in text.split_inclusive(|&byte| byte == b'\n') {
+        out.extend_from_slice(line.strip_prefix(indentation).unwrap_or(line));
+    }
+}
+
 /// The files of one class while a view adds them, in the order in which they lie in the buffer.
 pub struct Pieces<'a> {
     /// It may already hold other classes, as it does for `cat`.
@@ -37,7 +45,8 @@ pub struct Pieces<'a> {
     pub collisions: Collisions,
     /// `cat` prints this before the class, unless the class before it had the same.
     pub heading: Option<String>,
-    /// It is present if the caller wants the view to fill it, in the order of the buffer.
+    /// It is present if the caller wants the view to fill it. The class itself comes first, and a
+    /// listing keeps the order of the buffer.
     pub definitions: Option<Vec<Definition>>,
     /// Why the files may not show all of the class.
     pub(super) fault: Option<String>,

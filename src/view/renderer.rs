@@ -3,15 +3,16 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 
-use super::Collisions;
+use super::java::Java;
 use super::nest::Related;
-use super::options::Options;
-use super::pieces::{Definition, PieceKind, Pieces, RenderedClass};
-use crate::classfile::Class;
-use crate::classpath::{ClassPath, Lookup, Neighbours, declarations_of, is_class, read_class};
+use super::pieces::{Definition, PieceKind, Pieces, RenderedClass, push_unindented};
+use super::request::{Request, Shape, file_name};
+use super::{Collisions, Options, View};
+use crate::classpath::{ClassPath, declarations_of, is_class, read_class};
 use crate::error::{Error, Result};
 use crate::java_sources::JavaSources;
 use crate::link::FollowedClassPath;
@@ -23,15 +24,21 @@ pub struct Renderer {
     pub class_path: ClassPath,
     /// The class path as a JVM has it, with the libraries and the JDK.
     pub linked: FollowedClassPath,
-    java_sources: Option<Arc<JavaSources>>,
-    fallbacks: Arc<Fallbacks>,
+    pub(super) java_sources: Option<Arc<JavaSources>>,
+    pub(super) fallbacks: Arc<Fallbacks>,
+    /// Tells this renderer's values in the cache from those of another, whose class path differs.
+    pub(super) number: u64,
 }
 
-/// By the path of a class, how many of its methods could not be decompiled.
+/// By source file, how many of its methods could not be decompiled.
 #[derive(Default)]
 pub struct Fallbacks(Mutex<HashMap<String, usize>>);
 
 impl Fallbacks {
+    pub(super) fn note(&self, file: String, count: usize) {
+        self.0.lock().insert(file, count);
+    }
+
     pub fn warn(&self) {
         let (count, methods) = match self.0.lock().values().sum() {
             0 => return,
@@ -42,74 +49,11 @@ impl Fallbacks {
     }
 }
 
-#[derive(Clone, Copy)]
-pub enum Shape<'a> {
-    /// The class as one text.
-    Whole,
-    /// A file for each part. Names that collide in the other version of the class, which
-    /// `--changes` passes in, get their suffix here too.
-    Parts(&'a Collisions),
-}
-
 /// What `cat` needs to know of a class, besides its text.
 pub struct Appended {
     pub heading: Option<String>,
     /// The line of its `.error` file.
     pub error: Option<String>,
-}
-
-/// One class for a view to render, with all that the view may consult.
-pub struct Request<'a> {
-    pub options: &'a Options,
-    pub shape: Shape<'a>,
-    pub file: &'a File,
-    pub bytes: &'a [u8],
-    class: &'a Located,
-    renderer: &'a Renderer,
-    /// It learns of every other file that is consulted, so that the text goes stale with them.
-    observer: &'a Observer,
-}
-
-impl<'a> Request<'a> {
-    /// The name of the class's file with this extension.
-    pub fn file_name(&self, extension: &str) -> String {
-        file_name(self.class, self.shape, extension)
-    }
-
-    pub fn neighbours(&self, class: &Class) -> Neighbours<'a> {
-        Neighbours::new(&self.renderer.class_path, self.class, class.name(), self.observer)
-    }
-
-    /// The declarations of a class anywhere on the class path, or in the JDK.
-    pub fn linked_class(&self, name: &[u8]) -> Result<Lookup> {
-        let copy = self.renderer.linked.current(self.observer)?.resolver.class_path.find(name)?;
-        copy.map_or(Ok(Lookup::Missing), |copy| declarations_of(&copy.file, None))
-    }
-
-    pub fn count_fallbacks(&self, count: usize) {
-        if count > 0 {
-            self.renderer.fallbacks.0.lock().insert(self.class.path(), count);
-        }
-    }
-
-    /// Who uses the class, as `jarfs refs` prints it.
-    pub fn refs_of(&self, class: &Class) -> Result<String> {
-        self.renderer.linked.refs_of(class.name(), self.observer)
-    }
-
-    /// The name and the bytes of the class's source file, with `--sources`.
-    pub fn java_source(&self, class: &Class) -> Result<Option<(String, Vec<u8>)>> {
-        let Some(sources) = &self.renderer.java_sources else { return Ok(None) };
-        sources.source_of(self.file, class, &self.class.location, self.observer)
-    }
-}
-
-fn file_name(class: &Located, shape: Shape, extension: &str) -> String {
-    match (extension, shape) {
-        (".class", _) => class.named.entry.name.clone(),
-        (_, Shape::Parts(_)) => names::fit(class.named.class_stem(), extension),
-        (_, Shape::Whole) => [&class.named.name, extension].concat(),
-    }
 }
 
 fn file_of(class: &Located) -> Result<&File> {
@@ -124,7 +68,9 @@ impl Renderer {
         java_sources: Option<Arc<JavaSources>>,
         fallbacks: Arc<Fallbacks>,
     ) -> Self {
-        Self { options, class_path: ClassPath::of(top), linked, java_sources, fallbacks }
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        let number = COUNT.fetch_add(1, Ordering::Relaxed);
+        Self { options, class_path: ClassPath::of(top), linked, java_sources, fallbacks, number }
     }
 
     /// What a view needs for a class whose bytes have been read.
@@ -142,20 +88,18 @@ impl Renderer {
     /// The class whose files show this one. That is the class itself, unless the view has it inside
     /// the source file of another.
     pub fn shown_with(&self, class: Located, observer: &Observer) -> Result<Located> {
-        if !self.options.view.shows_source_files() {
-            return Ok(class);
-        }
+        let is_nesting = self.options.view.shows_source_files();
+        if is_nesting { self.top_level(class, observer) } else { Ok(class) }
+    }
+
+    fn top_level(&self, class: Located, observer: &Observer) -> Result<Located> {
         let Some(own) = declarations_of(file_of(&class)?, None)?.found() else { return Ok(class) };
         // Only other classes are looked up, so the bytes of this one need not be read.
         let request = self.request(&class, &[], Shape::Whole, observer)?;
-        let related = Related::new(&request, &own);
-        let top = related.top_level(Arc::clone(&own));
-        related.lookups.check()?;
-        if Arc::ptr_eq(&top, &own) {
-            return Ok(class);
+        match Related::new(&request, &own).file_around(&own)? {
+            Some(file) => class.location.class_with(&file, observer),
+            None => Ok(class),
         }
-        let file = related.neighbours.find_file(top.name())?.ok_or(Error::Stale)?;
-        class.location.class_with(&file, observer)
     }
 
     /// The files that the tree shows for a class. A caller that has read it passes in its content.
@@ -169,8 +113,15 @@ impl Renderer {
         let shape = self.shape_in_tree(other_collisions);
         // A listing is about five times as long as its class. Memory that is not touched is free.
         let mut buffer = Vec::with_capacity((8 * file_of(class)?.size()).min(1 << 20) as usize);
-        self.render_into(Pieces::new(&mut buffer), class, content, shape, observer)
-            .map(RenderedClass::new)
+        self.render_into(
+            self.options.view,
+            Pieces::new(&mut buffer),
+            class,
+            content,
+            shape,
+            observer,
+        )
+        .map(RenderedClass::new)
     }
 
     pub fn shape_in_tree<'a>(&self, other_collisions: &'a Collisions) -> Shape<'a> {
@@ -181,8 +132,8 @@ impl Renderer {
         }
     }
 
-    /// The files of a class, and where in them the class and each member are. A view that has no
-    /// listings gives no definitions.
+    /// The files of a class, and where in them the class and each member are. Not every view gives
+    /// definitions.
     pub fn definitions(
         &self,
         class: &Located,
@@ -190,11 +141,50 @@ impl Renderer {
         shape: Shape,
         observer: &Observer,
     ) -> Result<(RenderedClass, Vec<Definition>)> {
+        self.definitions_in(self.options.view, class, content, shape, observer)
+    }
+
+    fn definitions_in(
+        &self,
+        view: &dyn View,
+        class: &Located,
+        content: Option<Content>,
+        shape: Shape,
+        observer: &Observer,
+    ) -> Result<(RenderedClass, Vec<Definition>)> {
         let mut buffer = Vec::new();
         let pieces = Pieces { definitions: Some(Vec::new()), ..Pieces::new(&mut buffer) };
-        let mut pieces = self.render_into(pieces, class, content, shape, observer)?;
+        let mut pieces = self.render_into(view, pieces, class, content, shape, observer)?;
         let definitions = pieces.definitions.take().unwrap_or_default();
         Ok((RenderedClass::new(pieces), definitions))
+    }
+
+    /// By symbol, what `cat` prints for each member of a class. With `--show java`, that is its
+    /// listing and then its Java.
+    pub fn member_texts(
+        &self,
+        class: &Located,
+        observer: &Observer,
+    ) -> Result<HashMap<String, Vec<u8>>> {
+        let mut views = vec![(self.options.view, self.shown_with(class.clone(), observer)?)];
+        if self.options.java {
+            views.push((&Java, self.top_level(class.clone(), observer)?));
+        }
+        let (mut texts, collisions) = (HashMap::<_, Vec<u8>>::new(), Collisions::new());
+        for (view, class) in views {
+            let (rendered, definitions) =
+                self.definitions_in(view, &class, None, Shape::Parts(&collisions), observer)?;
+            let error = rendered.pieces.iter().find(|piece| piece.kind == PieceKind::Error);
+            if let Some(error) = error.filter(|_| definitions.is_empty()) {
+                return Err(Error::invalid(
+                    String::from_utf8_lossy(rendered.content(error)).trim_end(),
+                ));
+            }
+            for Definition { symbol, range } in definitions {
+                push_unindented(texts.entry(symbol).or_default(), &rendered.bytes[range]);
+            }
+        }
+        Ok(texts)
     }
 
     /// Appends a class as one text, for `cat`.
@@ -205,8 +195,14 @@ impl Renderer {
         observer: &Observer,
     ) -> Result<Appended> {
         let start = buffer.len();
-        let Pieces { list: pieces, heading, .. } =
-            self.render_into(Pieces::new(buffer), class, None, Shape::Whole, observer)?;
+        let Pieces { list: pieces, heading, .. } = self.render_into(
+            self.options.view,
+            Pieces::new(buffer),
+            class,
+            None,
+            Shape::Whole,
+            observer,
+        )?;
         let range_of =
             |kind| pieces.iter().rfind(|piece| piece.kind == kind).map(|piece| piece.range.clone());
         let error = range_of(PieceKind::Error)
@@ -220,6 +216,7 @@ impl Renderer {
     /// A fault in the class gives a `.error` file. Only a failure that may pass is an error.
     fn render_into<'b>(
         &self,
+        view: &dyn View,
         mut pieces: Pieces<'b>,
         class: &Located,
         content: Option<Content>,
@@ -232,7 +229,7 @@ impl Renderer {
         let faults = match content.map_or_else(|| read_class(file), Ok) {
             Ok(Content { bytes, crc_mismatch }) => {
                 let request = self.request(class, &bytes, shape, observer)?;
-                if let Err(error) = self.options.view.render(&request, &mut pieces) {
+                if let Err(error) = view.render(&request, &mut pieces) {
                     pieces.fault = Some(permanent(error)?);
                     pieces.add_of_kind(
                         PieceKind::Original,

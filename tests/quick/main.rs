@@ -18,6 +18,8 @@ mod following;
 mod following_model;
 mod hidden_classes;
 mod java_diff;
+mod java_files;
+mod java_members;
 mod java_view;
 mod layers;
 mod lifecycle;

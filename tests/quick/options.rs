@@ -16,10 +16,20 @@ fn an_option_changes_the_tree_or_gets_a_warning() {
             (scratch.files("out"), ran.err)
         };
         let (plain, _) = export("");
-        for option in ["--flat", "--strip lines", "--show offsets", "--show pool", "--sources"] {
+        for option in [
+            "--flat",
+            "--strip lines",
+            "--show offsets",
+            "--show pool",
+            "--show java",
+            "--show lines",
+            "--sources",
+        ] {
             let (files, said) = export(option);
-            let warning =
-                format!("{} has no effect in the {view} view: ", option.replace(" lines", ""));
+            let warning = format!(
+                "{} has no effect in the {view} view: ",
+                option.replace("strip lines", "strip")
+            );
             assert_eq!(said.contains(&warning), files == plain, "{view} with {option}: {said}");
         }
     }
