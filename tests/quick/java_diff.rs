@@ -113,3 +113,35 @@ fn a_mount_of_the_changes_follows_a_nested_class() {
     assert_eq!(scratch.text("mnt/summary"), "M p/A.java\n");
     assert_has(&scratch.text("mnt/new/p/A.java"), "return 22;");
 }
+
+#[test]
+fn a_member_or_a_nested_class_narrows_the_patch_to_its_hunks() {
+    let spaced = OUTER.replace("; ", ";\n").replace("{ ", "{\n");
+    let changed = spaced.replace("11", "12").replace("21", "22");
+    let scratch = versions(&[("p/A.java", &spaced)], &[("p/A.java", &changed)]);
+    scratch.sh("for it in old new; do jar -cMf $it-sources.jar -C $it.src .; done");
+    let (first, deep) = (["-return 11;", "+return 12;"], ["-return 21;", "+return 22;"]);
+    for sides in ["old.jar new.jar", "--sources old.jar new.jar"] {
+        let lines = |path: &str| changed_lines(&scratch, &format!("{sides} {path}"));
+        assert_eq!(lines("p.A.first"), first);
+        for path in ["p.A.In", "'p/A$In'", "p.A.In.deep"] {
+            assert_eq!(lines(path), deep, "{sides} {path}");
+        }
+        assert_eq!(lines("p.A.first p.A.In.deep"), [first, deep].concat());
+        assert_eq!(lines("p.A.same"), [""; 0]);
+        assert_eq!(scratch.run(&format!("jarfs diff --view java {sides} p.A.absent")).status, 2);
+    }
+    scratch.sh("jarfs export --view java old out; { jarfs diff --view java old new p.A.In || true; } | patch -d out -p1");
+    let patched = scratch.text("out/p/A.java");
+    assert!(patched.contains("return 11;") && patched.contains("return 22;"), "{patched}");
+    let flat = scratch.run("jarfs diff --flat old new p.A.first");
+    assert!(flat.status == 1 && flat.out.contains("bipush 12"), "{}", flat.err);
+}
+
+#[test]
+fn with_lines_a_moved_statement_differs() {
+    let scratch = versions(&[("A.java", OUTER)], &[("A.java", &format!("\n{OUTER}"))]);
+    let lines = changed_lines(&scratch, "--show lines old new p.A.first");
+    assert!(lines.contains(&"+return 11; // 3".to_owned()), "{lines:?}");
+    assert_ne!(changed_lines(&scratch, "--show lines old new"), [""; 0]);
+}

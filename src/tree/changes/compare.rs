@@ -1,12 +1,13 @@
 //! Finds what differs between two trees, in parallel, holding few classes at a time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::class_versions::ClassVersions;
+use super::excerpt::Excerpt;
 use super::selection::{Selected, Selection};
 use super::statistics::Unit;
 use super::{Both, Entries, Mark, pairing};
@@ -26,6 +27,8 @@ pub struct Differences {
     pub listings: Vec<(NodeId, Entries)>,
     pub lines: Vec<(String, Mark)>,
     pub units: Vec<Arc<Unit>>,
+    /// By the path of a file of which only some members are selected, those on each side.
+    pub excerpts: HashMap<String, Both<Excerpt>>,
     /// A message for each thing that could not be compared.
     pub faults: Vec<String>,
 }
@@ -173,6 +176,7 @@ impl Comparison<'_> {
             true => self.prepare_classes(place, classes, &selected)?,
             false => (false, false),
         };
+        let shows_the_same = shows_the_same || !self.narrow(place, classes, &selected)?;
         // What is selected may be anywhere below, so directories are always entered.
         let is_wanted = |row: &&&Arc<Row>| match row.role() {
             Role::Class => !shows_the_same && !selected.is_nothing(),
@@ -246,6 +250,30 @@ impl Comparison<'_> {
             }
         }
         Ok((has_equal_bytes, shows_the_same))
+    }
+
+    /// Where a class is one file, finds the selected members in it. Returns whether they may differ.
+    fn narrow(
+        &self,
+        place: &Place,
+        rows: Both<Option<&Arc<Row>>>,
+        selected: &Selected,
+    ) -> Result<bool> {
+        let options = &self.sides[0].renderer.options;
+        let Some(row) = rows[0].or(rows[1]) else { return Ok(true) };
+        let Some(extension) = options.class_extensions().first() else { return Ok(true) };
+        if matches!(selected, Selected::Whole) || selected.is_nothing() {
+            return Ok(true);
+        }
+        let excerpt = |side: usize| match rows[side] {
+            Some(row) => Excerpt::of(&self.sides[side], &row.located, selected),
+            None => Ok(Some(Excerpt::default())),
+        };
+        let [Some(old), Some(new)] = [excerpt(0)?, excerpt(1)?] else { return Ok(true) };
+        let (path, excerpts) = ([&place.path, row.name(), extension].concat(), [old, new]);
+        let differ = Excerpt::differ(&excerpts);
+        self.found.lock().excerpts.insert(path, excerpts);
+        Ok(differ)
     }
 
     fn is_unchanged(&self, place: &Place, classes: Both<(&Row, &[u8])>) -> Result<bool> {

@@ -2,6 +2,7 @@
 
 mod class_versions;
 mod compare;
+mod excerpt;
 mod pairing;
 mod patch;
 mod selection;
@@ -20,6 +21,7 @@ use super::{ClassTree, Each, Progress, Tree};
 use crate::error::{Context, Result};
 use crate::escape::one_line;
 use compare::{Differences, compare};
+use excerpt::Excerpt;
 pub use selection::Selection;
 use statistics::Unit;
 pub use unified::Appearance;
@@ -60,6 +62,7 @@ pub struct Changes {
     listings: HashMap<NodeId, Listing>,
     /// Sorted by path.
     units: Vec<Arc<Unit>>,
+    excerpts: HashMap<String, Both<Excerpt>>,
     /// A message for each thing that could not be compared.
     pub faults: Vec<String>,
 }
@@ -82,7 +85,7 @@ impl Listing {
 impl Changes {
     pub fn new(sides: Both<ClassTree>, selection: &Selection, progress: Progress) -> Result<Self> {
         let now = SystemTime::now();
-        let Differences { listings, lines, mut units, faults } =
+        let Differences { listings, lines, mut units, excerpts, faults } =
             compare(&sides, selection, progress).context("comparing the sources")?;
 
         units.sort_by(|a, b| a.path.cmp(&b.path));
@@ -101,7 +104,7 @@ impl Changes {
             .chain([top])
             .map(|(id, entries)| (id, Listing::new(entries)))
             .collect();
-        Ok(Self { root, summary: (summary, text), sides, listings, units, faults })
+        Ok(Self { root, summary: (summary, text), sides, listings, units, excerpts, faults })
     }
 
     pub fn summary(&self) -> &str {

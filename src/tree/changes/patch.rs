@@ -132,7 +132,8 @@ impl Changes {
             bytes: &bytes[side],
             modified: stats[side].map_or(SystemTime::UNIX_EPOCH, |stat| stat.modified),
         };
-        batch.writer.patch(path, [version(0), version(1)]);
+        let wanted = self.excerpts.get(path).map(|both| both.each_ref().map(|it| &it.lines[..]));
+        batch.writer.patch(path, [version(0), version(1)], wanted);
         Ok(())
     }
 }

@@ -94,11 +94,21 @@ impl Selected<'_> {
 
     /// Whether this file of the class is selected. A method's name selects all its overloads.
     pub fn has(&self, file_name: &str) -> bool {
+        let stem = file_name.strip_suffix(".method").or(file_name.strip_suffix(".java"));
+        let method = stem.and_then(|stem| stem.split([',', '@', '~']).next());
+        self.has_name(|name| name == file_name || Some(name) == method)
+    }
+
+    /// Whether a member or a nested class is selected, by what its symbol has after the class's name.
+    pub fn has_symbol(&self, symbol: &str) -> bool {
+        let plain = dotted(symbol.split(':').next().unwrap_or_default());
+        let as_file = plain.replace("<init>", "new").replace("<clinit>", "static");
+        self.has_name(|name| [&plain, &as_file].contains(&&dotted(name)))
+    }
+
+    fn has_name(&self, fits: impl Fn(&str) -> bool) -> bool {
         let Self::Members(members) = self else { return true };
-        let method =
-            file_name.strip_suffix(".method").and_then(|stem| stem.split([',', '@', '~']).next());
-        let matching =
-            members.iter().filter(|member| member.name == file_name || Some(member.name) == method);
+        let matching = members.iter().filter(|member| fits(member.name));
         matching.map(|member| member.pattern.has_matched.store(true, Ordering::Relaxed)).count() > 0
     }
 }

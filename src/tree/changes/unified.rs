@@ -59,7 +59,13 @@ impl Writer {
         self.line("", b"", line.as_bytes());
     }
 
-    pub fn patch(&mut self, path: &str, [old, new]: Both<Version>) {
+    /// With `wanted`, it has only the hunks that change one of those lines.
+    pub fn patch(
+        &mut self,
+        path: &str,
+        [old, new]: Both<Version>,
+        wanted: Option<Both<&[Range<u32>]>>,
+    ) {
         let [old_name, new_name] = ["old/", "new/"].map(|side| quoted([side, path].concat()));
         self.line_of("1", b"diff -ruN ", [&old_name, " ", &new_name]);
         for (mark, name, time) in
@@ -85,7 +91,9 @@ impl Writer {
         for group in
             hunks.chunk_by(|earlier, later| later.before.start - earlier.before.end <= 2 * CONTEXT)
         {
-            self.hunks(group, &old_lines, &new_lines);
+            if wanted.is_none_or(|wanted| group.iter().any(|hunk| changes_any(hunk, wanted))) {
+                self.hunks(group, &old_lines, &new_lines);
+            }
         }
     }
 
@@ -155,6 +163,13 @@ impl Writer {
         }
         self.out.push(b'\n');
     }
+}
+
+fn changes_any(hunk: &Hunk, [old, new]: Both<&[Range<u32>]>) -> bool {
+    let overlaps = |changed: &Range<u32>, wanted: &[Range<u32>]| {
+        wanted.iter().any(|lines| lines.start.max(changed.start) < lines.end.min(changed.end))
+    };
+    overlaps(&hunk.before, old) || overlaps(&hunk.after, new)
 }
 
 fn line_count(text: &[u8]) -> u32 {
