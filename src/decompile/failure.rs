@@ -22,6 +22,9 @@ pub enum Failure {
     TooComplex,
     #[error("{}", limits::exceeded("its nesting", limits::JAVA_DEPTH))]
     TooDeep,
+    /// The method is then decompiled again, with its patterns written out.
+    #[error("a pattern is not as javac compiles it")]
+    UnknownPattern,
     #[error("an internal error")]
     Panicked,
 }

@@ -6,8 +6,9 @@
 //! 1. `code/` turns the bytecode of one method into statements.
 //! 2. `forms/` restores the forms of those statements, and declares the variables.
 //! 3. `classes/` puts lambdas and inner classes in their places, and hides what a compiler added.
-//! 4. `typing/` adds the casts that a compiler needs.
-//! 5. `print/` chooses names and imports, and writes the text.
+//! 4. `typing/` adds the casts that a compiler needs, and takes out the conversions that it does not.
+//! 5. `sugar/` restores the forms that depend on those types, such as the enhanced `for`.
+//! 6. `print/` chooses names and imports, and writes the text.
 //!
 //! They share the tree in `syntax/`, and Java's type system in `types/`.
 
@@ -17,6 +18,7 @@ mod failure;
 mod forms;
 mod int_types;
 mod print;
+mod sugar;
 mod syntax;
 mod types;
 mod typing;

@@ -42,8 +42,7 @@ impl<'a> Nest<'a> {
             captured.extend(pass_arguments(passed, expression, &mut body).ok_or(ODD)?);
             self.open.borrow_mut().push((class, None));
             self.restore_creation(expression, inner)?;
-            self.expand(&mut body, inner)?;
-            self.place_local_classes(&mut body, inner)?;
+            self.complete(&mut body, inner)?;
             Ok(body)
         })?;
         let initializer = MethodDeclaration {
@@ -51,6 +50,7 @@ impl<'a> Nest<'a> {
             first_parameter: 0,
             parameters: Vec::new(),
             body: Some(body),
+            is_compact: false,
             failure: None,
         };
         let declaration = self.declare(class, Some(initializer), Some(attempt.budget));

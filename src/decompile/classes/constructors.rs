@@ -7,9 +7,6 @@ use crate::decompile::failure::{Failure, Result};
 use crate::decompile::syntax::*;
 use crate::decompile::types::Member;
 
-/// Java 25, in which a constructor may assign the fields of its class before it calls another.
-const EARLY_ASSIGNMENT_MAJOR_VERSION: u16 = 69;
-
 /// If this fails, the body still shows what the method does.
 pub fn check<'a>(method: &'a Member<'a>, body: &mut Body<'a>) -> Result<()> {
     if body.any_expression(&mut is_unspellable_call) {
@@ -33,7 +30,7 @@ pub fn check<'a>(method: &'a Member<'a>, body: &mut Body<'a>) -> Result<()> {
         body[..=position].rotate_right(1);
         return Ok(());
     }
-    if method.class.major_version < EARLY_ASSIGNMENT_MAJOR_VERSION {
+    if method.class.major_version < versions::EARLY_ASSIGNMENTS {
         if body[..position].any_expression(&mut |it| it.kind == Kind::This(method.owner)) {
             return Err(Failure::Inexpressible("it stores a field before it calls `super`"));
         }

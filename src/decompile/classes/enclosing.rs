@@ -9,9 +9,6 @@ use crate::classfile::Class;
 use crate::decompile::syntax::*;
 use crate::decompile::types::Member;
 
-/// Java 14.
-const SWITCH_EXPRESSIONS_MAJOR_VERSION: u16 = 58;
-
 /// Leaves a static initializer with only its assignments to the fields that are `wanted`, as far as
 /// the other statements can move into those.
 pub fn move_into_fields<'a>(
@@ -38,7 +35,7 @@ pub fn move_into_operands<'a>(
     body: &mut Body<'a>,
     Range { start, end }: Range<usize>,
 ) {
-    if start == end || class.major_version < SWITCH_EXPRESSIONS_MAJOR_VERSION {
+    if start == end || class.major_version < versions::SWITCH_EXPRESSIONS {
         return;
     }
     let Some(ends) = segment_ends(body, start, end) else { return };

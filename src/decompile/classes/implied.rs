@@ -10,8 +10,6 @@ use crate::decompile::failure::{Failure, Result};
 use crate::decompile::syntax::*;
 use crate::decompile::types::{ClassSymbol, Member, Reference, Type};
 
-const ACCESS: u16 = ACC_PUBLIC | ACC_PROTECTED | ACC_PRIVATE;
-
 pub fn is_canonical_constructor(method: &Member) -> bool {
     let components = || method.class.attributes.record().into_iter().flat_map(|it| &it.0);
     method.is_constructor()
@@ -139,40 +137,4 @@ impl<'a> Nest<'a> {
         }
         Ok(())
     }
-}
-
-/// Removes the default constructor, and the constructor and accessors that a record gets anyway.
-pub fn remove_default_members<'a>(class: &mut ClassDeclaration<'a>) {
-    let symbol = class.symbol;
-    let constructors = class.methods.iter().filter(|it| it.method.is_constructor()).count();
-    let access = if symbol.is_enum() { ACC_PRIVATE } else { symbol.flags() & ACCESS };
-    let own_field = |it: &Expression<'a>| match (&it.kind, &it.operands[..]) {
-        (Kind::Field(field), [receiver]) if matches!(receiver.kind, Kind::This(_)) => {
-            Some(field.name)
-        }
-        _ => None,
-    };
-    class.methods.retain(|declaration| {
-        let (method, Some(body), None) = (declaration.method, &declaration.body, declaration.failure) else { return true };
-        let is_bare = method.model.attributes.annotations().is_none() && method.signature().throws.is_empty();
-        let is_plain_call = |it: &Statement<'a>| matches!(it.expression().map(|it| &it.kind), Some(Kind::Construct(it)) if !it.is_new && it.written.is_empty() && !it.has_outer && it.constructor.class != symbol.raw());
-        let rest = &body[usize::from(body.first().is_some_and(is_plain_call))..];
-        let is_default = match method.name {
-            b"<clinit>" => body.is_empty(),
-            b"<init>" if symbol.is_anonymous() => body.is_empty(),
-            b"<init>" if method.flags & (ACCESS | ACC_VARARGS) != access || !is_bare => false,
-            b"<init>" if is_canonical_constructor(method) => {
-                let stores = |(statement, parameter): (&Statement<'a>, &&Variable<'a>)| {
-                    statement.assignment().is_some_and(|(field, value)| own_field(field) == parameter.name.get() && value.variable().is_some_and(|it| it.name.get() == parameter.name.get()))
-                };
-                rest.len() == declaration.parameters.len() && rest.iter().zip(&declaration.parameters).all(stores)
-            }
-            b"<init>" => constructors == 1 && declaration.parameters.is_empty() && rest.is_empty() && method.type_parameters().is_empty(),
-            name => {
-                symbol.is_record() && method.flags == ACC_PUBLIC && declaration.parameters.is_empty() && is_bare
-                    && matches!(&body[..], [only] if only.form == Form::Return && only.expressions.first().and_then(own_field) == Some(name))
-            }
-        };
-        !is_default
-    });
 }

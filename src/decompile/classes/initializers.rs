@@ -164,7 +164,7 @@ fn split_block<'a>(body: &mut Body<'a>, fields: &mut [FieldDeclaration<'a>], is_
                 has_open_scope |= matches!(statement.form, Form::LocalClass(_))
                     || statement.form == Form::If
                         && statement.expressions[0]
-                            .contains(&mut |it| matches!(it.kind, Kind::TypePattern(_)));
+                            .contains(&mut |it| matches!(it.kind, Kind::Match(_)));
                 open.extend(if let Form::Declare(variable) = statement.form {
                     Some(variable)
                 } else {

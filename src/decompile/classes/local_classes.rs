@@ -124,6 +124,10 @@ impl<'a> Uses<'a, '_> {
         })
     }
 
+    fn in_pattern(&self, pattern: Pattern<'a>) -> bool {
+        pattern.parts().iter().any(|it| self.in_type(it.variable.java_type.get()))
+    }
+
     /// Any use of a class leaves its name in the constant pool.
     fn in_class(&self, user: &'a ClassSymbol<'a>) -> bool {
         let simple_name =
@@ -151,6 +155,11 @@ impl<'a> Uses<'a, '_> {
         let in_form = match &statement.form {
             Form::Declare(variable) => self.in_type(variable.java_type.get()),
             Form::LocalClass(class) => self.in_class(class.symbol),
+            Form::Switch(_, labels) => labels.iter().flatten().any(|label| match label {
+                CaseLabel::Pattern { pattern, .. } => self.in_pattern(*pattern),
+                CaseLabel::Qualified(constant) => self.in_type(constant.class),
+                _ => false,
+            }),
             Form::Try(catches) => {
                 catches.iter().flat_map(|it| it.types).any(|&it| self.in_type(it))
             }
@@ -160,7 +169,7 @@ impl<'a> Uses<'a, '_> {
             _ if self.in_type(it.java_type) || self.attempt.budget.charge(1).is_err() => true,
             Kind::Literal(Literal::Class(class)) => self.in_type(**class),
             Kind::InstanceOf(class) => self.in_type(*class),
-            Kind::TypePattern(variable) => self.in_type(variable.java_type.get()),
+            Kind::Match(pattern) => self.in_pattern(*pattern),
             Kind::Field(member) | Kind::Call(member, _) => self.in_type(member.class),
             Kind::MethodReference(function) => self.in_type(function.method.class),
             Kind::Construct(creation) => {

@@ -4,6 +4,7 @@
 mod accessors;
 mod anonymous;
 mod constructors;
+mod default_members;
 mod enclosing;
 mod enums;
 mod implied;
@@ -137,9 +138,11 @@ impl<'a> Nest<'a> {
             self.written.borrow_mut().insert(inner);
             class.classes.push(self.declare(inner, None, budget));
         }
+        // A class file does not keep their order, and each compiler lists them in another.
+        class.classes.sort_by_key(|it| it.symbol.name);
         self.restore_enum(&mut class);
         initializers::restore(&mut class);
-        implied::remove_default_members(&mut class);
+        default_members::remove(&mut class);
         self.open.borrow_mut().pop();
         class
     }
@@ -163,6 +166,7 @@ impl<'a> Nest<'a> {
             first_parameter: written.start,
             parameters,
             body: None,
+            is_compact: false,
             failure: None,
         };
         if self.code_of(method).is_none() {
@@ -182,8 +186,7 @@ impl<'a> Nest<'a> {
         let result = self.attempt(method, budget, |attempt| {
             let parameters = self.all_parameters(method, written, &declaration.parameters)?;
             let mut body = self.lift(method, &parameters, attempt)?;
-            self.expand(&mut body, attempt)?;
-            self.place_local_classes(&mut body, attempt)?;
+            self.complete(&mut body, attempt)?;
             Ok(body)
         });
         match result {
@@ -263,15 +266,23 @@ impl<'a> Nest<'a> {
             method
         });
         let source_form = |expression| self.source_form(expression, attempt);
-        let task = Task {
-            types: self.types,
-            method: code,
-            scope,
-            parameters,
-            source_form: &source_form,
-            budget: attempt.budget,
+        let lift = |restores_patterns| {
+            let task = Task {
+                types: self.types,
+                method: code,
+                scope,
+                parameters,
+                source_form: &source_form,
+                restores_patterns,
+                budget: attempt.budget,
+            };
+            forms::restore(code::lift(&task)?, &task)
         };
-        forms::restore(code::lift(&task)?, &task)
+        let has_patterns = code.class.major_version >= versions::PATTERN_SWITCHES;
+        match lift(has_patterns) {
+            Err(_) if has_patterns => lift(false),
+            result => result,
+        }
     }
 
     /// Undoes what a compiler does to reach the members of other classes in the nest.
@@ -290,6 +301,16 @@ impl<'a> Nest<'a> {
         }
     }
 
+    /// The last steps for the body of a method, which take in its lambdas too.
+    fn complete(&self, body: &mut Body<'a>, attempt: &Attempt<'a, '_>) -> Result<()> {
+        self.expand(body, attempt)?;
+        self.place_local_classes(body, attempt)?;
+        if attempt.method.class.major_version < versions::SWITCH_EXPRESSIONS {
+            return Ok(());
+        }
+        forms::restore_switch_expressions(body, attempt.budget)
+    }
+
     /// Puts the lambdas and the classes of a body in their places.
     fn expand(&self, body: &mut Body<'a>, attempt: &Attempt<'a, '_>) -> Result<()> {
         let depth = self.depth.get();
@@ -298,7 +319,7 @@ impl<'a> Nest<'a> {
         }
         self.depth.set(depth + 1);
         let mut result = Ok(());
-        body.for_each_statement(&mut |statement| self.restore_enum_switch(statement, attempt));
+        for_each_body(body, &mut |body| self.restore_enum_switches(body, attempt));
         body.rewrite_expressions(|expression| {
             result = result.and_then(|()| match expression.kind {
                 Kind::MethodReference(_) => self.restore_lambda(expression, attempt),

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::graph::{Graph, Role};
-use crate::decompile::syntax::{Body, Form, Line, Variable};
+use crate::decompile::syntax::*;
 use crate::decompile::types::Type;
 
 /// The first block is the start of the method.
@@ -23,6 +23,8 @@ pub struct Block<'a> {
     pub within: Option<usize>,
     /// That of the jump with which it ends.
     pub line: Line,
+    /// Whether its first instruction starts a line of the source.
+    pub starts_line: bool,
     pub can_throw: bool,
     /// Whether it is the way into a `try` with a `finally`, which no jump may go around.
     pub is_entry: bool,
@@ -46,9 +48,45 @@ pub struct Handler<'a> {
     pub block: usize,
 }
 
-impl Block<'_> {
+impl<'a> Block<'a> {
     pub fn is_branch(&self) -> bool {
         self.statements.last().is_some_and(|last| last.form == Form::If)
+    }
+
+    /// For a block that ends in an `if` on a `boolean`: that value, and where control goes when it is
+    /// true and when it is false.
+    pub fn tested(&self) -> Option<(&Expression<'a>, [usize; 2])> {
+        let condition = &self.statements.last().filter(|_| self.is_branch())?.expressions[0];
+        let (Kind::Binary(operator), [value, zero]) = (&condition.kind, &condition.operands[..])
+        else {
+            return None;
+        };
+        let when_true = usize::from(*operator == Operator::Equal);
+        (operator.is_equality() && zero.int_value() == Some(0))
+            .then(|| (value, [self.successors[when_true], self.successors[1 - when_true]]))
+    }
+
+    /// For a block that ends in a `switch`: its selector, and the labels for each successor.
+    pub fn switch(&self) -> Option<(&Expression<'a>, &[Vec<CaseLabel<'a>>])> {
+        let Statement { form: Form::Switch(_, labels), expressions, .. } =
+            self.statements.last()?
+        else {
+            return None;
+        };
+        Some((&expressions[0], labels))
+    }
+
+    /// Where its `switch` goes for a number.
+    pub fn case_for(&self, key: i32) -> Option<usize> {
+        let labels = self.switch()?.1;
+        let find = |label| labels.iter().position(|group| group.contains(&label));
+        find(CaseLabel::Int(key)).or_else(|| find(CaseLabel::Default)).map(|it| self.successors[it])
+    }
+
+    /// The variable and the number, if all that it does is to assign one to the other.
+    pub fn assigned_number(&self) -> Option<(&'a Variable<'a>, i32)> {
+        let ([only], [_]) = (&self.statements[..], &self.successors[..]) else { return None };
+        only.definition().and_then(|(variable, value)| Some((variable, value.int_value()?)))
     }
 
     /// Whether it only passes control on.
@@ -84,6 +122,12 @@ impl<'a> Blocks<'a> {
         self.all[block].successors.iter().copied().chain(self.handlers(block))
     }
 
+    /// The first block from here on that does something. Jumps may lead in a circle.
+    pub fn skip_jumps(&self, block: usize) -> usize {
+        let next = |&it: &usize| self.all[it].is_jump().then(|| self.all[it].successors[0]);
+        std::iter::successors(Some(block), next).take(64).last().unwrap_or(block)
+    }
+
     /// The blocks that can run. Each comes before its targets, except where a loop closes.
     pub fn reverse_postorder(&self) -> Vec<usize> {
         let (mut is_seen, mut order) =
@@ -100,6 +144,12 @@ impl<'a> Blocks<'a> {
         }
         order.reverse();
         order
+    }
+
+    pub fn remove_unreachable(&mut self) {
+        let mut kept = self.reverse_postorder();
+        kept.sort_unstable();
+        self.renumber(&kept);
     }
 
     /// Keeps these blocks, in this order.
@@ -129,7 +179,11 @@ pub fn split<'a>(graph: &Graph<'a>) -> Blocks<'a> {
                 && previous.region == node.region
         });
         if !continues {
-            all.push(Block { within: node.region, ..Block::default() });
+            all.push(Block {
+                within: node.region,
+                starts_line: node.starts_line,
+                ..Block::default()
+            });
         }
         block_of[position] = all.len() - 1;
         let block = &mut all[block_of[position]];

@@ -1,7 +1,7 @@
 //! Merges the blocks that one expression was compiled to: `&&`, `||`, `?:` and `assert`.
 
-use super::blocks::Blocks;
-use super::{Task, fold, type_patterns};
+use super::blocks::{Block, Blocks};
+use super::{Task, fold};
 use crate::decompile::failure::{Budget, Result};
 use crate::decompile::syntax::*;
 
@@ -12,21 +12,25 @@ struct Merger<'a, 'b> {
     entries: Vec<(usize, usize)>,
     /// For each block, the last one in the code that has been merged into it. `None` if it is gone.
     ends: Vec<Option<usize>>,
+    /// Whether a block is nothing but the first test of a loop.
+    starts_loop: Vec<bool>,
 }
 
 pub fn merge_blocks<'a>(blocks: &mut Blocks<'a>, task: &Task<'a, '_>) -> Result<()> {
     let budget = task.budget;
-    count_uses(blocks.all.iter().map(|block| &block.statements[..]));
-    let mut entries = vec![(0, 0); blocks.all.len()];
-    for (position, block) in blocks.all.iter_mut().enumerate() {
-        block.successors.iter().for_each(|&next| entries[next] = (entries[next].0 + 1, position));
-        for statement in std::mem::take(&mut block.statements) {
-            fold::append(&mut block.statements, statement, budget)?;
-        }
+    let (mut entries, mut ends) = (vec![(0, 0); blocks.all.len()], vec![None; blocks.all.len()]);
+    blocks.reverse_postorder().into_iter().for_each(|block| ends[block] = Some(block));
+    for position in ends.iter().copied().flatten() {
+        blocks.all[position]
+            .successors
+            .iter()
+            .for_each(|&next| entries[next] = (entries[next].0 + 1, position));
     }
-    type_patterns::restore(blocks, &entries, task)?;
-    let mut merger =
-        Merger { ends: (0..entries.len()).map(Some).collect(), blocks, budget, entries };
+    let is_start = |(position, block): (usize, &Block)| {
+        entries[position].1 > position && block.statements.len() == 1
+    };
+    let starts_loop = blocks.all.iter().enumerate().map(is_start).collect();
+    let mut merger = Merger { starts_loop, ends, blocks, budget, entries };
     for position in 0..merger.ends.len() {
         let mut pending = Some(position).filter(|&it| merger.ends[it].is_some());
         while let Some(block) = pending.take() {
@@ -36,24 +40,7 @@ pub fn merge_blocks<'a>(blocks: &mut Blocks<'a>, task: &Task<'a, '_>) -> Result<
             }
         }
     }
-    let kept: Vec<_> = (0..merger.ends.len()).filter(|&it| merger.ends[it].is_some()).collect();
-    blocks.renumber(&kept);
     Ok(())
-}
-
-/// Counts the reads of all variables, and the writes of the temporaries.
-fn count_uses<'a: 'b, 'b>(bodies: impl Iterator<Item = &'b [Statement<'a>]> + Clone) {
-    let visit = |each: &dyn Fn(&Expression<'a>)| {
-        bodies.clone().for_each(|body| body.visit_expressions(each))
-    };
-    visit(&|it| _ = it.variable().inspect(|it| it.reads.set(0)));
-    visit(&|it| _ = it.variable().inspect(|it| it.reads.update(|count| count + 1)));
-    visit(&|it| {
-        if let (Kind::Assign(None), Some(variable)) = (&it.kind, it.written_variable()) {
-            variable.forget(0, 1);
-            variable.writes.update(|count| count + u32::from(variable.is_temporary()));
-        }
-    });
 }
 
 /// Whether a condition starts with the test that a compiler puts before an assertion.
@@ -159,13 +146,28 @@ impl<'a> Merger<'a, '_> {
         Ok(true)
     }
 
+    /// The side of the test in `next` that leads to `target`, as the other side of `block` does. In
+    /// `if (a || b) break;`, javac lets the first test skip the `break` and go straight to its target.
+    fn shared_side(&self, block: usize, next: usize, target: usize) -> Option<usize> {
+        let sides = self.is_sole_test(block, next).then(|| self.sides(next))?;
+        // The first statement of a loop is no part of its condition, even if it is `if (…) break;`.
+        let is_loop = self.starts_loop[block];
+        (!is_loop || !self.blocks.all[next].starts_line).then_some(())?;
+        let is_one_statement = match self.blocks.all[next].line.number() {
+            Some(_) => !self.blocks.all[next].starts_line,
+            None => !is_loop,
+        };
+        let detour = &self.blocks.all[sides[0]];
+        let is_skipped = is_one_statement && detour.is_jump() && detour.successors[0] == target;
+        sides.iter().rposition(|it| *it == target).or(is_skipped.then_some(0))
+    }
+
     fn short_circuit(&mut self, block: usize) -> Option<()> {
         let sides = self.sides(block);
-        let side = (0..2).find(|&it| {
-            self.is_sole_test(block, sides[it]) && self.sides(sides[it]).contains(&sides[1 - it])
-        })?;
+        let (side, shared) =
+            (0..2).find_map(|it| Some((it, self.shared_side(block, sides[it], sides[1 - it])?)))?;
         let (next, successors) = (sides[side], self.sides(sides[side]));
-        let operator = if successors[1] == sides[1 - side] { Operator::And } else { Operator::Or };
+        let operator = if shared == 1 { Operator::And } else { Operator::Or };
         let second = self.remove_test(next);
         self.condition(block).replace_with(|first| {
             let first =

@@ -173,17 +173,41 @@ impl<'a> Machine<'a, '_> {
                 }
             });
         }
+        self.remove_conversions(&mut parts);
         values.next().is_none().then(|| Expression::concatenation(types, parts))
+    }
+
+    /// From Java 19 on, javac turns an object into a string before it evaluates the next operand. For an
+    /// older class that call goes only if no later operand could tell the difference.
+    fn remove_conversions(&self, parts: &mut [(Expression<'a>, Type<'a>)]) {
+        let mut is_unnoticed = true;
+        for (value, java_type) in parts.iter_mut().rev() {
+            let is_conversion = matches!(value.kind, Kind::Call(method, _) if method.is(b"java/lang/String", b"valueOf") && method.descriptor.starts_with(b"(Ljava/lang/Object;)"));
+            if is_conversion
+                && (is_unnoticed
+                    || self.task.method.class.major_version >= versions::EAGER_CONCATENATION)
+            {
+                value.unwrap();
+                *java_type = self.task.types.object();
+            }
+            is_unnoticed &= value.is_plain_value();
+        }
     }
 
     /// The number of the first case of a pattern `switch` that matches, from the restart index on.
     fn matching_case(&mut self, site: &Site<'a>) -> Option<Expression<'a>> {
         (site.erased.parameters.len() == 2 && !site.erased.parameters[0].is_primitive())
             .then_some(())?;
+        let labels: Vec<_> =
+            site.arguments.iter().map(|&it| self.case_label(site, it)).collect::<Option<_>>()?;
+        if self.task.restores_patterns {
+            let index = Kind::CaseIndex(self.task.types.list(labels));
+            return Some(Expression::new(index, Type::INT, self.pop_many(2)));
+        }
         self.settle();
         let (restart, selector) = (self.pop(), self.pop());
         let mut number = Expression::int(site.arguments.len() as i32);
-        for (position, &label) in site.arguments.iter().enumerate().rev() {
+        for (position, &label) in labels.iter().enumerate().rev() {
             let position = Expression::int(position as i32);
             let is_open =
                 Expression::test(Operator::LessOrEqual, restart.clone(), position.clone());
@@ -198,38 +222,60 @@ impl<'a> Machine<'a, '_> {
         Some(Expression::conditional(is_null, Expression::int(-1), number))
     }
 
-    fn label_test(
-        &self,
-        site: &Site<'a>,
-        label: u16,
-        selector: Expression<'a>,
-    ) -> Option<Expression<'a>> {
+    fn case_label(&self, site: &Site<'a>, label: u16) -> Option<CaseLabel<'a>> {
         let types = self.task.types;
-        let is_constant = |class: Type<'a>, name| {
-            let descriptor = types.list([b"L", class.symbol()?.name, b";"].concat());
-            let constant = Expression::new(
-                Kind::Field(Reference::new(types, class, name, descriptor)),
-                class,
-                [],
-            );
-            Some(Expression::test(Operator::Equal, selector.clone(), constant))
-        };
         let Ok(constant) = self.constant(label) else {
             // An `EnumDesc`, which is made of a `ClassDesc` and the name of the constant.
             let [_, class, name] = self.site(label)?.arguments[..] else { return None };
             let dotted = self.string(*self.site(class)?.arguments.get(1)?)?;
             let class = types
                 .class(types.list(dotted.iter().map(|&it| if it == b'.' { b'/' } else { it })));
-            return is_constant(class, self.string(name)?);
+            return Some(CaseLabel::Qualified(self.enum_constant(class, self.string(name)?)?));
         };
-        match constant.kind {
+        Some(match constant.kind {
             Kind::Literal(Literal::Class(class)) if !class.is_primitive() => {
-                Some(Expression::new(Kind::InstanceOf(*class), Type::BOOLEAN, [selector]))
+                let pattern = Pattern::of_type(Variable::new(types, Origin::Pattern, *class));
+                CaseLabel::Pattern { pattern, has_guard: false }
             }
             Kind::Literal(Literal::String(name)) if site.bootstrap.name == b"enumSwitch" => {
-                is_constant(site.erased.parameters[0], name)
+                CaseLabel::EnumConstant(name)
             }
-            Kind::Literal(Literal::String(_)) => {
+            Kind::Literal(Literal::String(text)) => CaseLabel::String(text),
+            _ => CaseLabel::Int(constant.int_value()?),
+        })
+    }
+
+    fn enum_constant(&self, class: Type<'a>, name: Name<'a>) -> Option<&'a Reference<'a>> {
+        let descriptor = self.task.types.list([b"L", class.symbol()?.name, b";"].concat());
+        Some(Reference::new(self.task.types, class, name, descriptor))
+    }
+
+    fn label_test(
+        &self,
+        site: &Site<'a>,
+        label: CaseLabel<'a>,
+        selector: Expression<'a>,
+    ) -> Option<Expression<'a>> {
+        let types = self.task.types;
+        let is_constant = |field: &'a Reference<'a>| {
+            Expression::test(
+                Operator::Equal,
+                selector.clone(),
+                Expression::new(Kind::Field(field), field.class, []),
+            )
+        };
+        match label {
+            CaseLabel::Qualified(field) => Some(is_constant(field)),
+            CaseLabel::EnumConstant(name) => {
+                self.enum_constant(site.erased.parameters[0], name).map(is_constant)
+            }
+            CaseLabel::Pattern { pattern, .. } => Some(Expression::new(
+                Kind::InstanceOf(pattern.variable.java_type.get()),
+                Type::BOOLEAN,
+                [selector],
+            )),
+            CaseLabel::String(text) => {
+                let constant = Expression::literal(Literal::String(text), types.string());
                 let equals =
                     Reference::new(types, types.string(), b"equals", b"(Ljava/lang/Object;)Z");
                 Some(Expression::new(
@@ -238,7 +284,7 @@ impl<'a> Machine<'a, '_> {
                     [constant, selector],
                 ))
             }
-            Kind::Literal(Literal::Int(_)) => {
+            CaseLabel::Int(key) => {
                 let unboxed =
                     |class: &'static [u8], name: &'static [u8], descriptor: &'static [u8]| {
                         let method = Reference::new(types, types.class(class), name, descriptor);
@@ -255,7 +301,7 @@ impl<'a> Machine<'a, '_> {
                         Expression::test(
                             Operator::And,
                             is_boxed,
-                            Expression::test(Operator::Equal, value, constant.clone()),
+                            Expression::test(Operator::Equal, value, Expression::int(key)),
                         )
                     };
                 let number = unboxed(b"java/lang/Number", b"intValue", b"()I");

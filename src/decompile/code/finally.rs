@@ -1,11 +1,13 @@
 //! Finds `finally` clauses. A compiler writes one as a handler that catches everything, runs the
 //! clause and throws again, and it copies the clause to every other way out of the `try`. If all
-//! those copies are there, they are taken out. A `synchronized` ends in the same way.
+//! those copies are there, they are taken out. A `synchronized` ends in the same way, and so
+//! does a try-with-resources.
 
 use foldhash::{HashMap, HashSet};
 
 use super::Task;
 use super::graph::{Graph, Node, Role};
+use super::resources::Resource;
 use super::variables::Webs;
 use crate::classfile::code::Code;
 use crate::classfile::instruction::Operand;
@@ -19,8 +21,10 @@ pub fn remove_copies(
     task: &Task,
     is_wanted: fn(bool) -> bool,
 ) -> Result<()> {
-    let catches_all =
-        |region: usize| graph.nodes[graph.regions[region].handler].role == Role::Catch(&[]);
+    let catches_all = |region: usize| match graph.nodes[graph.regions[region].handler].role {
+        Role::Catch([only]) => only.is_class(b"java/lang/Throwable"),
+        role => role == Role::Catch(&[]),
+    };
     if !(0..graph.regions.len()).any(catches_all) {
         return Ok(());
     }
@@ -35,7 +39,7 @@ pub fn remove_copies(
         task.budget.charge(graph.nodes.len() + graph.regions.len())?;
         if graph.regions.iter().filter(|it| it.handler == handler).count() == 1
             && graph.nodes[handler].region == graph.regions[region].outer
-            && let Some(clause) = Clause::at(handler, graph, webs)
+            && let Some(clause) = Clause::at(handler, graph, webs, task)
             && is_wanted(clause.is_monitor)
         {
             remove(region, clause, graph, webs, task)?;
@@ -51,21 +55,21 @@ struct Clause {
     /// Where the exception is thrown again.
     end: usize,
     is_monitor: bool,
-}
-
-/// The first node from here on that does something.
-fn skip_jumps(graph: &Graph, node: usize) -> usize {
-    let is_idle = |node: &Node| node.is("goto") || node.is("nop");
-    let path = std::iter::successors(Some(node), |&it| {
-        is_idle(&graph.nodes[it]).then(|| graph.nodes[it].next[0])
-    });
-    // The jumps may lead in a circle.
-    path.take(64).last().unwrap_or(node)
+    resource: Option<Resource>,
 }
 
 impl Clause {
-    fn at(handler: usize, graph: &Graph, webs: &mut Webs) -> Option<Self> {
-        let after = |node: usize| graph.nodes[node].next.first().map(|&it| skip_jumps(graph, it));
+    fn at(handler: usize, graph: &Graph, webs: &mut Webs, task: &Task) -> Option<Self> {
+        if graph.nodes[handler].role != Role::Catch(&[]) {
+            let resource = Resource::closed_by(handler, graph, webs, task)?;
+            return Some(Self {
+                first: resource.load,
+                end: resource.end,
+                is_monitor: false,
+                resource: Some(resource),
+            });
+        }
+        let after = |node: usize| graph.nodes[node].next.first().map(|&it| graph.skip_jumps(it));
         let is =
             |node: Option<usize>, mnemonic| node.is_some_and(|it| graph.nodes[it].is(mnemonic));
         let start = after(handler)?;
@@ -86,6 +90,7 @@ impl Clause {
             first,
             end,
             is_monitor,
+            resource: None,
         })
     }
 }
@@ -111,7 +116,10 @@ fn remove(
         let inner_handlers =
             graph.outwards(graph.nodes[node].region).take_while(|&it| it != region);
         if is_inside[node]
-            && (returns || { inner_handlers }.any(|it| !is_inside[graph.regions[it].handler]))
+            && (returns || clause.resource.is_some_and(|it| it.is_changed_by(node, graph)) || {
+                inner_handlers
+            }
+            .any(|it| !is_inside[graph.regions[it].handler]))
         {
             return Ok(());
         }
@@ -128,7 +136,11 @@ fn remove(
                     copies: HashMap::default(),
                     pending: Vec::new(),
                 };
-                let Some(continuation) = matcher.continuation(next) else { return Ok(()) };
+                let continuation = match clause.resource {
+                    Some(resource) => resource.after_closing(next, graph),
+                    None => matcher.continuation(next),
+                };
+                let Some(continuation) = continuation else { return Ok(()) };
                 task.budget.charge(8 * matcher.copies.len())?;
                 let Some(shared) = matcher.shared_variables(webs) else { return Ok(()) };
                 continuations.insert(next, continuation);
@@ -158,6 +170,7 @@ fn remove(
     graph.nodes[clause.end].role = Role::FinallyEnd;
     graph.nodes[clause.end].region = graph.nodes[handler].region;
     graph.nodes[clause.end].next.clear();
+    clause.resource.inspect(|it| it.become_clause(graph));
     Ok(())
 }
 
@@ -177,7 +190,7 @@ impl<'a> Matcher<'a, '_> {
         let graph = self.graph;
         self.pending.push((self.clause.first, start));
         while let Some((original, copy)) = self.pending.pop() {
-            let (original, copy) = (skip_jumps(graph, original), skip_jumps(graph, copy));
+            let (original, copy) = (graph.skip_jumps(original), graph.skip_jumps(copy));
             // Both have jumped out of the clause, to the same place.
             if original == copy {
                 continue;

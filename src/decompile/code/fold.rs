@@ -1,6 +1,7 @@
 //! Writes the value of a temporary where it is used, if that changes the order of nothing. What a
 //! `dup` has left becomes a compound assignment, an increment or an array initializer.
 
+use super::blocks::Blocks;
 use crate::decompile::failure::{Budget, Result};
 use crate::decompile::int_types::IntTypes;
 use crate::decompile::syntax::*;
@@ -8,6 +9,34 @@ use crate::decompile::types::Type;
 
 /// An array initializer spells out each element, so it may not be much longer than the code.
 const ELEMENTS_PER_STORE: u32 = 16;
+
+/// Folds the statements of each block.
+pub fn all(blocks: &mut Blocks, budget: &Budget) -> Result<()> {
+    count_uses(blocks);
+    for block in &mut blocks.all {
+        for statement in std::mem::take(&mut block.statements) {
+            append(&mut block.statements, statement, budget)?;
+        }
+    }
+    Ok(())
+}
+
+/// Counts the reads of all variables, and the writes of the temporaries.
+fn count_uses<'a>(blocks: &Blocks<'a>) {
+    let visit = |each: &dyn Fn(&Expression<'a>)| {
+        blocks.all.iter().for_each(|block| block.statements.visit_expressions(each))
+    };
+    visit(&|it| _ = it.variable().inspect(|it| it.reads.set(0)));
+    visit(&|it| match (&it.kind, it.written_variable()) {
+        (Kind::Variable(variable), _) => variable.reads.update(|count| count.wrapping_add(1)),
+        (Kind::Assign(None), Some(variable)) => {
+            // The target is visited next, and is no read.
+            variable.reads.update(|count| count.wrapping_sub(1));
+            variable.writes.update(|count| count + u32::from(variable.is_temporary()));
+        }
+        _ => {}
+    });
+}
 
 /// Appends a statement to those before it, of which it may take in the last few.
 pub fn append<'a>(
@@ -55,7 +84,17 @@ pub fn append<'a>(
     budget.charge(1)
 }
 
-enum Search<'e, 'a> {
+/// A compiler keeps a value in a slot where it needs it twice. If the last statement assigns such a
+/// variable and one use is left, the next statement may take the value in.
+pub fn release_slot<'a>(body: &[Statement<'a>], variable: &'a Variable<'a>) {
+    let is_just_assigned =
+        body.last().and_then(Statement::definition).is_some_and(|it| it.0 == variable);
+    if is_just_assigned && variable.is_generated() && variable.has_uses(1, 1) {
+        variable.origin.set(Origin::Temporary);
+    }
+}
+
+pub enum Search<'e, 'a> {
     Found(&'e mut Expression<'a>),
     /// Evaluating the expression has no effect, and does not depend on the value.
     Passed,
@@ -70,7 +109,7 @@ fn assigns<'a>(value: &Expression<'a>, variable: &'a Variable<'a>, budget: &Budg
 }
 
 /// Finds the use of a temporary, if nothing that matters to its `value` is evaluated before it.
-fn first_use<'e, 'a>(
+pub fn first_use<'e, 'a>(
     expression: &'e mut Expression<'a>,
     temporary: &'a Variable<'a>,
     value: &Expression<'a>,
@@ -272,13 +311,9 @@ fn compound_parts<'e, 'a>(
     else {
         return None;
     };
-    let is_shift = matches!(
-        operator,
-        Operator::ShiftLeft | Operator::ShiftRight | Operator::UnsignedShiftRight
-    );
     let fits = match is_widened {
         true => {
-            !is_shift
+            !operator.is_shift()
                 && rank(operation.java_type)? > rank(promoted)?
                 && is_cast_to(left, operation.java_type)
                 && is_old_value(&left.operands[0])

@@ -31,6 +31,8 @@ pub struct Node<'a> {
     pub line: Line,
     /// Whether the table of lines has a row for it, as for the start of each statement on a new line.
     pub starts_line: bool,
+    /// Whether it calls an accessor for a record pattern.
+    pub is_accessor: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,6 +43,8 @@ pub enum Role<'a> {
     /// Does nothing. It stands before the method, and before a `try` that has a `finally`.
     Entry,
     FinallyStart,
+    /// The call that closes a resource, in place of a whole `finally` clause.
+    Close(&'a Instruction),
     FinallyEnd,
 }
 
@@ -53,7 +57,11 @@ pub struct Region {
 
 impl<'a> Node<'a> {
     pub fn instruction(&self) -> Option<&'a Instruction> {
-        if let Role::Instruction(instruction) = self.role { Some(instruction) } else { None }
+        if let Role::Instruction(instruction) | Role::Close(instruction) = self.role {
+            Some(instruction)
+        } else {
+            None
+        }
     }
 
     pub fn is(&self, mnemonic: &str) -> bool {
@@ -112,6 +120,7 @@ impl<'a> Graph<'a> {
             place,
             line: Line::default(),
             starts_line: false,
+            is_accessor: false,
         });
         self.nodes.len() - 1
     }
@@ -123,6 +132,26 @@ impl<'a> Graph<'a> {
 
     pub fn handlers(&self, node: usize) -> impl Iterator<Item = usize> {
         self.outwards(self.nodes[node].region).map(|region| self.regions[region].handler)
+    }
+
+    /// The first node from here on that does something.
+    pub fn skip_jumps(&self, node: usize) -> usize {
+        let is_idle = |node: &Node| node.is("goto") || node.is("nop");
+        let path = std::iter::successors(Some(node), |&it| {
+            is_idle(&self.nodes[it]).then(|| self.nodes[it].next[0])
+        });
+        // The jumps may lead in a circle.
+        path.take(64).last().unwrap_or(node)
+    }
+
+    /// The nodes from `first` on, if they have these mnemonics. A branch is not taken.
+    pub fn run<const N: usize>(&self, first: usize, mnemonics: [&str; N]) -> Option<[usize; N]> {
+        let (mut nodes, mut next) = ([0; N], Some(first));
+        for (node, mnemonic) in nodes.iter_mut().zip(mnemonics) {
+            *node = Some(self.skip_jumps(next?)).filter(|&it| self.nodes[it].is(mnemonic))?;
+            next = self.nodes[*node].next.first().copied();
+        }
+        Some(nodes)
     }
 
     /// The nodes that can run, in the order of the code.

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::graph::Role;
 use super::stack::Machine;
 use super::variables::widest_type;
 
@@ -58,7 +59,25 @@ impl<'a> Machine<'a, '_> {
             StackEffect::Calls(_) if instruction.opcode == Opcode::InvokeDynamic => {
                 self.call_dynamic(index)?
             }
-            StackEffect::Calls(_) => self.call(instruction.opcode, index)?,
+            StackEffect::Calls(_) if self.graph.nodes[node].is_accessor => {
+                let accessor = Some(self.reference(index)?)
+                    .filter(|it| it.erased.parameters.is_empty() && it.erased.result != Type::VOID)
+                    .ok_or(Failure::UnknownPattern)?;
+                let record = self.pop();
+                self.push(Expression::new(
+                    Kind::Component(accessor),
+                    accessor.erased.result,
+                    [record],
+                ));
+            }
+            StackEffect::Calls(_) => {
+                self.call(instruction.opcode, index)?;
+                if let (Role::Close(_), Some(call)) =
+                    (self.graph.nodes[node].role, self.statements.last_mut())
+                {
+                    call.form = Form::Close;
+                }
+            }
             StackEffect::Fixed(..)
                 if within(instruction.opcode, Opcode::Lcmp, Opcode::Dcmpg).is_some() =>
             {

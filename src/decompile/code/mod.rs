@@ -5,18 +5,22 @@ mod conditions;
 mod dynamic;
 mod exception_table;
 mod finally;
-mod fold;
+pub mod fold;
 mod graph;
 mod instructions;
 mod order;
+mod pattern_switches;
+mod record_patterns;
 mod regions;
+mod resources;
 mod stack;
+mod string_switches;
 mod structure;
 mod type_patterns;
 mod variables;
 
 use super::failure::{Budget, Failure, Result};
-use super::syntax::{Body, Expression, Variable};
+use super::syntax::{Body, Expression, Variable, versions};
 use super::types::{TypeScope, Types};
 use crate::analysis::{self, Analysis};
 use graph::Graph;
@@ -32,6 +36,8 @@ pub struct Task<'a, 't> {
     pub parameters: &'t [Parameter<'a>],
     /// Gives a field access, a call or a `new` the form that it had in the source.
     pub source_form: &'t dyn Fn(Expression<'a>) -> Expression<'a>,
+    /// Whether record patterns and the patterns of a `switch` are restored, or else written out.
+    pub restores_patterns: bool,
     pub budget: &'t Budget,
 }
 
@@ -65,12 +71,24 @@ fn lift_with<'a>(
     is_finally_wanted: fn(bool) -> bool,
 ) -> Result<Lifted<'a>> {
     let mut graph = Graph::of(task, analysis)?;
+    if task.restores_patterns {
+        record_patterns::mark_accessors(&mut graph, task);
+    }
     let mut webs = Webs::of(&graph, task)?;
     finally::remove_copies(&mut graph, &mut webs, task, is_finally_wanted)?;
     let mut flow = blocks::split(&graph);
     stack::translate(&graph, webs.into_locals(task), task, &mut flow)?;
     regions::adopt_exits(&mut flow);
+    fold::all(&mut flow, task.budget)?;
+    string_switches::restore(&mut flow, task)?;
+    if task.method.class.major_version >= versions::TYPE_PATTERNS {
+        let mut reader = record_patterns::Reader::new(&mut flow, task);
+        reader.restore_switches()?;
+        reader.restore_type_tests()?;
+    }
     conditions::merge_blocks(&mut flow, task)?;
+    pattern_switches::take_guards(&mut flow);
+    flow.remove_unreachable();
     regions::join_handlers(&mut flow, task.types);
     let has_dispatch = order::arrange(&mut flow, task)?;
     Ok(Lifted { body: structure::nest(flow, task)?, has_dispatch })

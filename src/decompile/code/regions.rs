@@ -30,7 +30,12 @@ pub fn adopt_exits(blocks: &mut Blocks) {
                     .iter()
                     .all(|&it| it < position && blocks.try_at(it, candidate.depth) == Some(inner))
                 && (!candidate.is_finally
-                    || earlier.len() == 1 && returns_known_value(block, &blocks.all[first]));
+                    || returns_known_value(
+                        block,
+                        earlier,
+                        &blocks.all[candidate.handlers[0].block],
+                        blocks,
+                    ));
             if !is_adopted {
                 break;
             }
@@ -41,15 +46,29 @@ pub fn adopt_exits(blocks: &mut Blocks) {
 }
 
 /// Whether a block only returns a value that no `finally` before it could have changed.
-fn returns_known_value<'a>(block: &Block<'a>, before: &Block<'a>) -> bool {
+fn returns_known_value<'a>(
+    block: &Block<'a>,
+    earlier: &[usize],
+    clause: &Block<'a>,
+    blocks: &Blocks<'a>,
+) -> bool {
     let [Statement { form: Form::Return, expressions, .. }] = &block.statements[..] else {
         return false;
     };
-    let just_assigned = before.statements.last().and_then(Statement::definition).map(|it| it.0);
+    let before = &blocks.all[earlier[0]];
+    let is_harmless = matches!(&clause.statements[..], [only] if matches!(only.form, Form::MonitorExit | Form::Close));
+    let just_assigned = before
+        .statements
+        .last()
+        .filter(|_| earlier.len() == 1)
+        .and_then(Statement::definition)
+        .map(|it| it.0);
     expressions.iter().all(|value| {
         value.is_plain_value()
             && value.variable().is_none_or(|it| {
-                it.is_temporary() || it.writes.get() == 1 && just_assigned == Some(it)
+                is_harmless
+                    || it.is_temporary()
+                    || it.writes.get() == 1 && just_assigned == Some(it)
             })
     })
 }

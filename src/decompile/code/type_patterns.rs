@@ -1,78 +1,76 @@
-//! A test of a type that leads straight to a cast is a type pattern. As one expression, it can stand
-//! where Java allows no statement, as in the arguments of `this(…)`.
+//! A test of a type that leads straight to a cast is an `instanceof` with a pattern.
 
-use super::Task;
-use super::blocks::{Block, Blocks};
 use super::fold;
+use super::record_patterns::{Match, Reader};
 use crate::decompile::failure::Result;
 use crate::decompile::syntax::*;
+use crate::decompile::types::Type;
 
-/// Java 16.
-const TYPE_PATTERNS_MAJOR_VERSION: u16 = 60;
-
-/// `entries` has the number of jumps to each block.
-pub fn restore<'a>(
-    blocks: &mut Blocks<'a>,
-    entries: &[(usize, usize)],
-    task: &Task<'a, '_>,
-) -> Result<()> {
-    if task.method.class.major_version < TYPE_PATTERNS_MAJOR_VERSION {
-        return Ok(());
-    }
-    for position in 0..blocks.all.len() {
-        let test = &blocks.all[position];
-        let Some(condition) =
-            test.statements.last().filter(|_| test.is_branch()).map(|it| &it.expressions[0])
-        else {
-            continue;
-        };
-        let next = test.successors[usize::from(condition.kind == Kind::Binary(Operator::Equal))];
-        if let Ok([test, matched]) = blocks.all.get_disjoint_mut([position, next])
-            && entries[next].0 == 1
-            && let Some(branch) = take_pattern(test, matched, task)
-        {
-            fold::append(&mut test.statements, branch, task.budget)?;
+impl<'a> Reader<'a, '_> {
+    pub fn restore_type_tests(&mut self) -> Result<()> {
+        for block in 0..self.blocks.all.len() {
+            let Some((tested, variable, class, [matched, failure])) = self.cast_after(block) else {
+                continue;
+            };
+            if !variable.is_type_stated.replace(true) {
+                variable.java_type.set(class);
+            }
+            variable.origin.set(Origin::Parameter);
+            tested.forget(0, 1);
+            self.blocks.all[matched].statements.remove(0);
+            let mut found = Match::of(tested, class, matched);
+            found.test(0, class, false);
+            found.bind(0, variable);
+            let is_record = self.blocks.all[matched]
+                .statements
+                .first()
+                .and_then(Statement::definition)
+                .is_some_and(|it| matches!(it.1.uncast().kind, Kind::Component(_)));
+            let pattern = if is_record {
+                self.read(&mut found, Some(self.blocks.skip_jumps(failure)))?;
+                found.pattern(self.task)?
+            } else {
+                Pattern::of_type(variable)
+            };
+            let statements = &mut self.blocks.all[block].statements;
+            let Some(mut branch) = statements.pop() else { continue };
+            branch.expressions[0].operands[0].kind = Kind::Match(pattern);
+            fold::release_slot(statements, tested);
+            fold::append(statements, branch, self.task.budget)?;
         }
+        Ok(())
     }
-    Ok(())
-}
 
-/// Takes the branch off `test`, with the first statement of `matched` as its pattern.
-fn take_pattern<'a>(
-    test: &mut Block<'a>,
-    matched: &mut Block<'a>,
-    task: &Task<'a, '_>,
-) -> Option<Statement<'a>> {
-    let (variable, cast) = matched.statements.first()?.definition()?;
-    let condition = &mut test.statements.last_mut()?.expressions[0];
-    let (Kind::Binary(Operator::Equal | Operator::NotEqual), [instance_of, zero]) =
-        (&condition.kind, &mut condition.operands[..])
-    else {
-        return None;
-    };
-    let (tested, class) = (instance_of.operands.first()?.variable()?, cast.java_type);
-    let is_pattern = instance_of.kind == Kind::InstanceOf(class)
-        && zero.int_value() == Some(0)
-        && cast.kind == Kind::Cast
-        && cast.operands[0].variable() == Some(tested)
-        && variable.origin.get() == Origin::Local
-        && variable.writes.get() == 1
-        && (!variable.is_type_stated.get()
-            || task.types.erasure(variable.java_type.get()) == class);
-    is_pattern.then_some(())?;
-    variable.origin.set(Origin::Parameter);
-    if !variable.is_type_stated.replace(true) {
-        variable.java_type.set(class);
+    /// The variable whose type a block tests, the one that then gets its value, the type, and where
+    /// control goes if the test holds and if it fails.
+    fn cast_after(
+        &self,
+        block: usize,
+    ) -> Option<(&'a Variable<'a>, &'a Variable<'a>, Type<'a>, [usize; 2])> {
+        let (test, sides) = self.blocks.all[block].tested()?;
+        let (variable, cast) = self.blocks.all[sides[0]].statements.first()?.definition()?;
+        let (Kind::InstanceOf(class), [tested]) = (&test.kind, &test.operands[..]) else {
+            return None;
+        };
+        let (tested, class) = (tested.variable()?, *class);
+        // From Java 21 on, a pattern may test for the type that the value has anyway.
+        let is_converted = if cast.kind == Kind::Cast {
+            cast.java_type == class
+        } else {
+            self.task.method.class.major_version >= versions::PATTERN_SWITCHES
+        };
+        let is_pattern = is_converted
+            && sides[0] != block
+            && self.entries[sides[0]] == 1
+            && cast.uncast().variable() == Some(tested)
+            && variable.origin.get() == Origin::Local
+            && variable.writes.get() == 1
+            && (!variable.is_type_stated.get()
+                || self.task.types.erasure(variable.java_type.get()) == class);
+        // A cast on a later line was a statement of the source, unless the condition goes on after it.
+        let matched = &self.blocks.all[sides[0]];
+        let goes_on = matched.is_branch() && matched.statements.len() == 2;
+        (is_pattern && (goes_on || cast.first_line() <= self.blocks.all[block].line.number()))
+            .then_some((tested, variable, class, sides))
     }
-    instance_of.kind = Kind::TypePattern(variable);
-    matched.statements.remove(0);
-    tested.forget(0, 1);
-    let branch = test.statements.pop();
-    // The compiler keeps the tested value in a slot, because it needs it twice.
-    let is_just_assigned =
-        test.statements.last().and_then(Statement::definition).is_some_and(|it| it.0 == tested);
-    if is_just_assigned && tested.name.get().is_none() && tested.has_uses(1, 1) {
-        tested.origin.set(Origin::Temporary);
-    }
-    branch
 }

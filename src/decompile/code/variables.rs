@@ -237,6 +237,7 @@ impl<'a> Webs<'a> {
             };
             let row: &LocalVariable = row;
             variable.name.set(variable.name.get().or(Some(pool.utf8(row.name))));
+            variable.slot.set(Some(row.slot));
             let erased = types.of_descriptor(pool.utf8(row.descriptor));
             if !variable.is_type_stated.replace(true) {
                 let signature =

@@ -11,15 +11,28 @@ pub fn restore<'a>(body: &mut Body<'a>, types: &'a Types<'a>) -> Result<()> {
     }
     body.for_each_statement(&mut |statement| {
         let Form::Try(catches) = &mut statement.form else { return };
-        catches.iter_mut().zip(&mut statement.bodies[1..]).for_each(|(catch, clause)| name_parameter(catch, clause, types));
-        let has_no_finally = |inner: &Statement| matches!(&inner.form, Form::Try(catches) if catches.len() + 1 == inner.bodies.len());
-        if catches.is_empty() && matches!(&statement.bodies[0][..], [inner] if has_no_finally(inner)) {
+        for (catch, clause) in catches.iter_mut().zip(&mut statement.bodies[1..]) {
+            name_parameter(catch, clause, types);
+        }
+    });
+    Ok(())
+}
+
+/// A `try` with a `finally` around nothing but one with `catch` clauses was one statement.
+pub fn join_finally(body: &mut Body) {
+    let has_only_catches = |it: &Statement| {
+        matches!(&it.form, Form::Try(catches) if catches.len() + 1 == it.bodies.len())
+            && it.expressions.is_empty()
+    };
+    body.for_each_statement(&mut |statement| {
+        if statement.finally_clause().is_some()
+            && matches!(&statement.bodies[0][..], [inner] if has_only_catches(inner))
+        {
             let mut inner = statement.bodies[0].remove(0);
             inner.bodies.extend(statement.bodies.pop());
             *statement = inner;
         }
     });
-    Ok(())
 }
 
 fn restore_synchronized(body: &mut Body) {

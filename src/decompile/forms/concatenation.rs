@@ -1,11 +1,8 @@
 //! A `StringBuilder` that is made, filled and read in one expression is a string concatenation.
 
 use crate::decompile::code::Task;
-use crate::decompile::syntax::{Body, Expression, Form, Kind, Walk};
+use crate::decompile::syntax::{Body, Expression, Form, Kind, Walk, versions};
 use crate::decompile::types::{Reference, Type};
-
-/// From Java 9 on, compilers evaluate all operands before they turn any into a string.
-const LATE_CONVERSION_MAJOR_VERSION: u16 = 53;
 
 pub fn restore<'a>(body: &mut Body<'a>, task: &Task<'a, '_>) {
     body.for_each_statement(&mut |statement| {
@@ -27,7 +24,8 @@ fn restore_one<'a>(expression: &mut Expression<'a>, task: &Task<'a, '_>) {
         return;
     }
     let Some(parts) = parts_of(&expression.operands[0]) else { return };
-    let is_late = task.method.class.major_version >= LATE_CONVERSION_MAJOR_VERSION;
+    let is_late = (versions::LAZY_CONCATENATION..versions::EAGER_CONCATENATION)
+        .contains(&task.method.class.major_version);
     let calls_to_string = |part: &(&Expression<'a>, Type<'a>)| {
         part.1.is_object()
             && task.types.unboxed(part.0.java_type).is_none()

@@ -55,9 +55,9 @@ impl<'a> Survey<'a> {
             let place = Place { body: number, position };
             for expression in &statement.expressions {
                 expression.contains(&mut |it| {
-                    self.own.extend(
-                        it.written_variable().filter(|it| it.origin.get() != Origin::Parameter),
-                    );
+                    self.own.extend(it.written_variable().filter(|it| {
+                        !matches!(it.origin.get(), Origin::Parameter | Origin::Pattern)
+                    }));
                     it.variable().inspect(|variable| self.mention(variable, place));
                     false
                 });
@@ -95,4 +95,52 @@ fn declare<'a>(body: &mut Body<'a>, mut variables: Vec<(usize, &'a Variable<'a>)
         }
         body.push(statement);
     }
+}
+
+/// The debug table has a row for each stretch in which a variable has a value. A later variable of the
+/// same name, slot and type in the scope of one that starts without a value is that very variable.
+pub fn join_namesakes<'a>(body: &mut Body<'a>) {
+    let mut joined = HashMap::default();
+    join_in(body, &mut HashMap::default(), &mut joined);
+    if !joined.is_empty() {
+        body.rewrite_expressions(|it| {
+            if let Some(first) = it.variable().and_then(|it| joined.get(it)) {
+                it.kind = Kind::Variable(first);
+            }
+        });
+    }
+}
+
+fn join_in<'a>(
+    body: &mut Body<'a>,
+    by_slot: &mut HashMap<u16, &'a Variable<'a>>,
+    joined: &mut HashMap<&'a Variable<'a>, &'a Variable<'a>>,
+) {
+    let mut own = Vec::new();
+    body.retain_mut(|statement| {
+        statement.bodies.iter_mut().for_each(|inner| join_in(inner, by_slot, joined));
+        let Form::Declare(variable) = statement.form else { return true };
+        let Some(slot) = variable.slot.get().filter(|_| variable.is_type_stated.get()) else {
+            return true;
+        };
+        let Some(&first) = by_slot
+            .get(&slot)
+            .filter(|it| it.name == variable.name && it.java_type == variable.java_type)
+        else {
+            if statement.expressions.is_empty() {
+                by_slot.insert(slot, variable);
+                own.push(slot);
+            }
+            return true;
+        };
+        first.writes.update(|count| count + variable.writes.get());
+        first.reads.update(|count| count + variable.reads.get());
+        joined.insert(variable, first);
+        statement
+            .expressions
+            .pop()
+            .map(|value| *statement = Statement::assign(first, value))
+            .is_some()
+    });
+    own.iter().for_each(|slot| _ = by_slot.remove(slot));
 }

@@ -1,7 +1,5 @@
 //! Gives a `while (true)` its condition and its updates.
 
-use foldhash::HashSet;
-
 use crate::decompile::failure::{Budget, Result};
 use crate::decompile::syntax::*;
 
@@ -11,12 +9,13 @@ pub fn restore(body: &mut Body, budget: &Budget) -> Result<()> {
         let body = &mut statement.bodies[0];
         let is_continued = body
             .any_statement(&mut |it| it.form == Form::Continue(label) || budget.charge(1).is_err());
-        // Java calls the code after a constant condition unreachable.
+        // Java calls the code after a constant condition unreachable, and a `break` that has a line
+// was in the source.
         let is_exit = |it: &Statement| {
             it.form == Form::If
                 && it.bodies[1].is_empty()
                 && !it.expressions[0].is_constant()
-                && matches!(&it.bodies[0][..], [only] if only.form == Form::Break(label))
+                && matches!(&it.bodies[0][..], [only] if only.form == Form::Break(label) && only.line.number().is_none())
         };
         if body.first().is_some_and(is_exit) {
             statement.expressions[0] = body.remove(0).expressions[0].take().negated();
@@ -31,25 +30,30 @@ pub fn restore(body: &mut Body, budget: &Budget) -> Result<()> {
             statement.expressions.extend(updates.into_iter().flat_map(|it| it.expressions));
             continue_in_place_of_break(body, label);
         }
+        continue_in_place_of_nothing(body, label);
     });
     budget.charge(0)
 }
 
-/// The statements after a block that is left as by a `continue` are the updates of a `for`. So is
-/// a last one that steps a variable of the condition.
+/// The updates of a `for` are the last statements that come from an earlier line than the first. Where
+/// lines do not tell, they are those after a block that is left as by a `continue`, or else a last one
+/// that steps a variable of the condition.
 fn update_count<'a>(body: &[Statement<'a>], condition: &Expression<'a>) -> usize {
     let is_update = |it: &Expression| {
-        matches!(it.kind, Kind::Assign(_) | Kind::Increment { .. })
-            && !it.contains(&mut |it| {
-                matches!(it.kind, Kind::MethodReference(_) | Kind::Construct(_))
-            })
+        it.is_statement() && !it.contains(&mut |it| matches!(it.kind, Kind::MethodReference(_)) || matches!(&it.kind, Kind::Construct(it) if it.constructor.class.symbol().is_some_and(|it| it.is_anonymous() || it.is_local())))
     };
     let trailing =
         body.iter().rev().take_while(|it| it.expression().is_some_and(is_update)).count();
-    if trailing <= 3
-        && body[..body.len() - trailing]
-            .last()
-            .is_some_and(|it| matches!(it.form, Form::Labelled(_)))
+    let (others, candidates) = body.split_at(body.len() - trailing);
+    let first = body
+        .first()
+        .and_then(Statement::first_line)
+        .filter(|&it| Some(it) != condition.first_line());
+    let is_earlier = |it: &&Statement| it.first_line().is_some_and(|it| Some(it) < first);
+    let earlier = candidates.iter().rev().take_while(is_earlier).count();
+    if first.is_some() {
+        return earlier;
+    } else if trailing <= 3 && others.last().is_some_and(|it| matches!(it.form, Form::Labelled(_)))
     {
         return trailing;
     }
@@ -81,28 +85,14 @@ fn continue_in_place_of_break(body: &mut Body, own: Label) {
     });
 }
 
-/// Marks the loops whose counters are declared just before them, and are not used after them.
-pub fn find_counters(body: &mut Body) {
-    mark_counting_loops(body, &mut HashSet::default());
-}
-
-/// Goes backwards, and collects in `later` the variables that it has passed.
-fn mark_counting_loops<'a>(body: &mut [Statement<'a>], later: &mut HashSet<&'a Variable<'a>>) {
-    for position in (0..body.len()).rev() {
-        let (before, [statement, ..]) = body.split_at_mut(position) else { continue };
-        if let (
-            Form::Loop(_, form @ LoopForm::TestsFirst),
-            Some(Statement { form: Form::Declare(counter), .. }),
-        ) = (&mut statement.form, before.last())
-            && !later.contains(counter)
-            && statement.expressions[1..].iter().any(|it| it.written_variable() == Some(counter))
-        {
-            *form = LoopForm::Counts;
-        }
-        statement.bodies.iter_mut().rev().for_each(|inner| mark_counting_loops(inner, later));
-        statement
-            .expressions
-            .iter_mut()
-            .for_each(|it| it.rewrite(&mut |it| later.extend(it.variable())));
+/// At the end of a loop, `if (…) {} else { … }` was `if (…) continue; …`.
+fn continue_in_place_of_nothing(body: &mut Body, own: Label) {
+    while let Some(Statement { form: Form::If, bodies, .. }) = body.last_mut()
+        && bodies[0].is_empty()
+        && !bodies[1].is_empty()
+    {
+        bodies[0].push(Statement::new(Form::Continue(own), []));
+        let rest = std::mem::take(&mut bodies[1]);
+        body.extend(rest);
     }
 }

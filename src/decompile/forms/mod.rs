@@ -7,12 +7,15 @@ mod concatenation;
 mod declarations;
 mod loops;
 mod pattern_scopes;
+mod resources;
+mod switch_expressions;
 mod variable_types;
 
 use super::code::{Lifted, Task};
 use super::failure::{Failure, Result};
 use super::syntax::{Body, Expression, Form, Walk};
 use crate::limits;
+pub use switch_expressions::restore as restore_switch_expressions;
 
 pub fn restore<'a>(
     Lifted { mut body, has_dispatch }: Lifted<'a>,
@@ -25,13 +28,16 @@ pub fn restore<'a>(
     }
     body.pop_if(|last| last.form == Form::Return && last.expressions.is_empty());
     clauses::restore(&mut body, task.types)?;
+    resources::restore(&mut body);
+    clauses::join_finally(&mut body);
     loops::restore(&mut body, task.budget)?;
-    pattern_scopes::check(&mut body, task.types);
+    pattern_scopes::check(&mut body, task)?;
     variable_types::infer(&mut body, task)?;
     concatenation::restore(&mut body, task);
     declarations::place(&mut body, has_dispatch, task.budget)?;
+    declarations::join_namesakes(&mut body);
     captures::make_final(&mut body, task)?;
-    loops::find_counters(&mut body);
+
     Ok(body)
 }
 

@@ -1,10 +1,12 @@
 //! The variable of a pattern is in scope only where Java sees that the pattern has matched
 //! (JLS 6.3.1). One that is read elsewhere becomes an ordinary variable, which the pattern assigns.
+//! That cannot be done for a record pattern or a `case`, so the method is then decompiled without them.
 
 use foldhash::HashSet;
 
+use crate::decompile::code::Task;
+use crate::decompile::failure::{Failure, Result};
 use crate::decompile::syntax::*;
-use crate::decompile::types::Types;
 
 type Variables<'a> = Vec<&'a Variable<'a>>;
 
@@ -13,31 +15,41 @@ struct Scopes<'a> {
     current: Variables<'a>,
     /// The variables that are read where no pattern has brought them into scope.
     unscoped: HashSet<&'a Variable<'a>>,
+    /// Whether some of the code for a pattern has not become part of one.
+    has_leftovers: bool,
 }
 
-pub fn check<'a>(body: &mut Body<'a>, types: &'a Types<'a>) {
-    if !body.any_expression(&mut |it| matches!(it.kind, Kind::TypePattern(_))) {
-        return;
+pub fn check<'a>(body: &mut Body<'a>, task: &Task<'a, '_>) -> Result<()> {
+    let (types, mut scopes) = (task.types, Scopes::default());
+    let is_pattern = |it: &Expression| {
+        matches!(it.kind, Kind::Match(_) | Kind::Component(_) | Kind::CaseIndex(_))
+    };
+    let may_have_patterns = |it: &Statement| {
+        matches!(it.form, Form::Switch(..))
+            && task.method.class.major_version >= versions::TYPE_PATTERNS
+    };
+    if !body.any_statement(&mut |it| {
+        may_have_patterns(it) || it.expressions.iter().any(|it| it.contains(&mut { is_pattern }))
+    }) {
+        return Ok(());
     }
-    let mut scopes = Scopes::default();
     scopes.body(body, &[]);
+    if scopes.has_leftovers || scopes.unscoped.iter().any(|it| it.origin.get() == Origin::Pattern) {
+        return Err(Failure::UnknownPattern);
+    }
     body.rewrite_expressions(|pattern| {
-        let Kind::TypePattern(variable) = pattern.kind else { return };
+        let Kind::Match(Pattern { variable, components: None, .. }) = pattern.kind else { return };
         if scopes.unscoped.contains(variable) {
             let matched = Variable::new(types, Origin::Parameter, variable.java_type.get());
+            matched.reads.set(1);
             variable.origin.set(Origin::Local);
-            pattern.kind = Kind::TypePattern(matched);
+            pattern.kind = Kind::Match(Pattern::of_type(matched));
             let assigned = Expression::assign(Expression::of(variable), Expression::of(matched));
             let always = Expression::test(Operator::NotEqual, assigned, Expression::null());
             pattern.replace_with(|it| Expression::test(Operator::And, it, always));
         }
     });
-}
-
-fn ends_in_jump(body: &[Statement]) -> bool {
-    body.last().is_some_and(|it| {
-        matches!(it.form, Form::Return | Form::Throw | Form::Break(_) | Form::Continue(_))
-    })
+    Ok(())
 }
 
 impl<'a> Scopes<'a> {
@@ -52,23 +64,60 @@ impl<'a> Scopes<'a> {
     fn body(&mut self, body: &[Statement<'a>], added: &[&'a Variable<'a>]) {
         self.with(added, |scopes| {
             for statement in body {
+                scopes.has_leftovers |= matches!(statement.form, Form::NextCase(_));
+                if let Form::Switch(_, labels) = &statement.form {
+                    scopes.switch(labels, statement);
+                    continue;
+                }
                 let introduced: Vec<_> =
                     statement.expressions.iter().map(|it| scopes.expression(it)).collect();
                 match (&statement.form, &statement.bodies[..], &introduced[..]) {
                     (Form::If, [then, otherwise], [[when_true, when_false]]) => {
                         scopes.body(then, when_true);
                         scopes.body(otherwise, when_false);
-                        if otherwise.is_empty() && ends_in_jump(then) {
-                            scopes.current.extend(when_false);
+                        if !when_true.is_empty() || !when_false.is_empty() {
+                            match [then, otherwise].map(|it| completes_normally(it)) {
+                                [false, true] => scopes.current.extend(when_false),
+                                [true, false] => scopes.current.extend(when_true),
+                                _ => {}
+                            }
                         }
                     }
-                    (Form::Loop(_, LoopForm::TestsFirst), [inside], [[when_true, _], ..]) => {
-                        scopes.body(inside, when_true)
+                    (
+                        Form::Loop(_, LoopForm::TestsFirst),
+                        [inside],
+                        [[when_true, when_false], ..],
+                    ) => {
+                        scopes.body(inside, when_true);
+                        if !when_false.is_empty()
+                            && !inside.any_statement(&mut |it| {
+                                matches!(it.form, Form::Break(_) | Form::Continue(_))
+                            })
+                        {
+                            scopes.current.extend(when_false);
+                        }
                     }
                     (_, bodies, _) => bodies.iter().for_each(|it| scopes.body(it, &[])),
                 }
             }
         });
+    }
+
+    fn switch(&mut self, labels: &[Vec<CaseLabel<'a>>], switch: &Statement<'a>) {
+        self.expression(&switch.expressions[0]);
+        let mut guards = switch.expressions[1..].iter();
+        for (group, case) in labels.iter().zip(&switch.bodies) {
+            let mut added = Vec::new();
+            for label in group {
+                let CaseLabel::Pattern { pattern, has_guard } = label else { continue };
+                added.extend(pattern.bindings());
+                if let Some(guard) = has_guard.then(|| guards.next()).flatten() {
+                    let [when_true, _] = self.with(&added, |scopes| scopes.expression(guard));
+                    added.extend(when_true);
+                }
+            }
+            self.body(case, &added);
+        }
     }
 
     /// Gives the variables that the expression introduces when it is true, and when it is false.
@@ -77,12 +126,13 @@ impl<'a> Scopes<'a> {
             (Kind::Variable(variable), _) if !self.current.contains(variable) => {
                 _ = self.unscoped.insert(variable)
             }
-            (Kind::TypePattern(variable), [tested]) => {
+            (Kind::Component(_) | Kind::CaseIndex(_), _) => self.has_leftovers = true,
+            (Kind::Match(pattern), [tested]) => {
                 self.expression(tested);
-                return [vec![variable], Vec::new()];
+                return [pattern.bindings(), Vec::new()];
             }
             (Kind::Binary(operator @ (Operator::Equal | Operator::NotEqual)), [test, zero])
-                if zero.int_value() == Some(0) && matches!(test.kind, Kind::TypePattern(_)) =>
+                if zero.int_value() == Some(0) && matches!(test.kind, Kind::Match(_)) =>
             {
                 let mut introduced = self.expression(test);
                 introduced.rotate_left(usize::from(*operator == Operator::Equal));

@@ -53,6 +53,27 @@ fn is_confusing(outer: Operator, inner: Operator) -> bool {
     }
 }
 
+/// `~x` is compiled to `x ^ -1`.
+fn is_complement(expression: &Expression) -> bool {
+    expression.kind == Kind::Binary(Operator::BitXor)
+        && matches!(
+            expression.operands[1].kind,
+            Kind::Literal(Literal::Int(-1) | Literal::Long(-1))
+        )
+}
+
+/// What `s = s + …` appends, if `s += …` would turn the same values into strings.
+fn appended<'e, 'a>(assignment: &'e Expression<'a>) -> Option<&'e [Expression<'a>]> {
+    let (Kind::Assign(None), [target, value]) = (&assignment.kind, &assignment.operands[..]) else {
+        return None;
+    };
+    let (first, rest) =
+        value.operands.split_first().filter(|_| matches!(value.kind, Kind::Concatenation(_)))?;
+    let is_same = target.variable().is_some() && first == target && target.java_type.is_string();
+    (is_same && (rest.len() == 1 || rest.iter().take(2).any(|it| it.java_type.is_string())))
+        .then_some(rest)
+}
+
 fn starts_with_sign(expression: &Expression) -> bool {
     match expression.kind {
         Kind::Literal(Literal::Int(value)) => value < 0,
@@ -70,10 +91,11 @@ fn precedence_of(expression: &Expression) -> Precedence {
         // A lambda takes in all that follows it, even behind a cast.
         Kind::Cast if matches!(expression.operands[0].kind, Kind::Lambda(_)) => ASSIGNMENT,
         Kind::Conditional => CONDITIONAL,
+        _ if is_complement(expression) => UNARY,
         Kind::Binary(operator) => spelling_of(operator).1,
-        Kind::InstanceOf(_) | Kind::TypePattern(_) => RELATIONAL,
+        Kind::InstanceOf(_) | Kind::Match(_) => RELATIONAL,
         Kind::Concatenation(_) => ADDITIVE,
-        Kind::Not | Kind::Cast | Kind::Yield(_) => UNARY,
+        Kind::Not | Kind::Cast | Kind::Yield(_) | Kind::Switch(_) => UNARY,
         _ if starts_with_sign(expression) => UNARY,
         Kind::Increment { .. }
         | Kind::NewArray
@@ -106,6 +128,8 @@ impl<'a> Printer<'a> {
                 self.put(".length");
             }
             Kind::Assign(operator) => {
+                let appended = appended(expression);
+                let operator = appended.map_or(*operator, |_| Some(Operator::Add));
                 match operands[0].kind {
                     Kind::Field(field) => {
                         self.field_access(field, operands[0].operands.first(), operator.is_none())
@@ -114,7 +138,11 @@ impl<'a> Printer<'a> {
                 }
                 self.put(&format!(" {}= ", operator.map_or("", |it| spelling_of(it).0)));
                 self.gap(Wrap::Reluctantly);
-                self.expression(&operands[1]);
+                match appended {
+                    Some(parts) => self.nested(|printer| printer.concatenation(parts)),
+                    None if operator.is_some_and(Operator::is_bitwise) => self.mask(&operands[1]),
+                    None => self.expression(&operands[1]),
+                }
             }
             Kind::Increment { operator, is_postfix } => {
                 let symbol = if *operator == Operator::Add { "++" } else { "--" };
@@ -126,18 +154,15 @@ impl<'a> Printer<'a> {
                 self.put(if expression.kind == Kind::Not { "!" } else { "-" });
                 self.operand(&operands[0], UNARY + u8::from(starts_with_sign(&operands[0])));
             }
+            Kind::Binary(_) if is_complement(expression) => {
+                self.put("~");
+                self.operand(&operands[0], UNARY);
+            }
             Kind::Binary(operator) => self.binary(*operator, &operands[0], &operands[1]),
             Kind::Conditional => {
                 self.conditional(expression, operands[2].kind == Kind::Conditional)
             }
-            Kind::Concatenation(_) => {
-                for (position, part) in operands.iter().enumerate() {
-                    if position > 0 {
-                        self.infix("+", Wrap::AsNeeded);
-                    }
-                    self.operand(part, own + 1);
-                }
-            }
+            Kind::Concatenation(_) => self.concatenation(operands),
             Kind::Cast => {
                 self.enclosed(["(", ") "], [expression.java_type], Self::java_type);
                 // After the name of a class, a sign would be read as a binary operator.
@@ -149,11 +174,16 @@ impl<'a> Printer<'a> {
                 self.operand(&operands[0], own);
                 self.enclosed([" instanceof ", ""], [*class], Self::java_type);
             }
-            Kind::TypePattern(variable) => {
+            Kind::Match(pattern) => {
                 self.operand(&operands[0], own);
-                self.enclosed([" instanceof ", " "], [variable.java_type.get()], Self::java_type);
-                self.declare(variable);
+                self.put(" instanceof ");
+                self.pattern(*pattern);
             }
+            Kind::Switch(switch) => {
+                self.add_labels(std::slice::from_ref(switch));
+                self.switch(switch, true);
+            }
+            Kind::VariableArity => self.link(&operands[0]),
             Kind::NullCheck => {
                 self.qualifier(self.types.symbol(b"java/util/Objects"));
                 self.enclosed([".requireNonNull(", ")"], operands, Self::expression);
@@ -171,7 +201,11 @@ impl<'a> Printer<'a> {
                 }
             }
             Kind::ArrayInitializer(_) => {
-                self.enclosed(["new ", " "], [expression.java_type], Self::java_type);
+                self.enclosed(
+                    ["new ", " "],
+                    [self.types.erasure(expression.java_type)],
+                    Self::java_type,
+                );
                 self.value_for(expression, expression.java_type);
             }
             Kind::Lambda(lambda) => self.lambda(lambda),
@@ -188,7 +222,16 @@ impl<'a> Printer<'a> {
                 });
             }
             Kind::Yield(statements) => self.yielding(statements, &operands[0]),
-            Kind::Uninitialized(_) => self.put("null"),
+            Kind::Uninitialized(_) | Kind::Component(_) | Kind::CaseIndex(_) => self.put("null"),
+        }
+    }
+
+    fn concatenation(&mut self, parts: &[Expression<'a>]) {
+        for (position, part) in parts.iter().enumerate() {
+            if position > 0 {
+                self.infix("+", Wrap::AsNeeded);
+            }
+            self.operand(part, ADDITIVE + 1);
         }
     }
 
@@ -196,7 +239,8 @@ impl<'a> Printer<'a> {
         let (symbol, own) = spelling_of(operator);
         let is_logical = matches!(operator, Operator::And | Operator::Or);
         let side = |printer: &mut Self, operand: &Expression<'a>, needed| match operand.kind {
-            Kind::Binary(inner) if is_confusing(operator, inner) => {
+            Kind::Literal(_) if operator.is_bitwise() => printer.mask(operand),
+            Kind::Binary(inner) if is_confusing(operator, inner) && !is_complement(operand) => {
                 printer.operand(operand, PRIMARY)
             }
             Kind::Binary(_) if precedence_of(operand) == own && needed == own => {

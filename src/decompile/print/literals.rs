@@ -4,9 +4,13 @@ use std::fmt::Write;
 
 use super::Printer;
 use crate::classfile::mutf8::{self, Unit};
-use crate::decompile::syntax::Literal;
+use crate::decompile::syntax::{Expression, Kind, Literal};
 use crate::decompile::types::Type;
 use crate::escape;
+
+/// From here on, few readers know a power of two by its decimal digits.
+const LARGE: i32 = 1 << 17;
+const SMALL: std::ops::Range<i64> = -128..10;
 
 /// The `\u` escapes that this writes are never those of a quote, a backslash or a line end, which
 /// Java would take for the characters themselves.
@@ -39,6 +43,23 @@ impl<'a> Printer<'a> {
                     .map_or(Unit::LoneSurrogate(value as u16), Unit::Char);
                 self.quoted([unit], '\'');
             }
+            Literal::Int(i32::MAX) => {
+                self.of_box(b"java/lang/Integer", "MAX_VALUE", Some(format!("{:#x}", i32::MAX)))
+            }
+            Literal::Int(i32::MIN) => {
+                self.of_box(b"java/lang/Integer", "MIN_VALUE", Some(format!("{:#x}", i32::MIN)))
+            }
+            Literal::Long(i64::MAX) => {
+                self.of_box(b"java/lang/Long", "MAX_VALUE", Some(format!("{:#x}L", i64::MAX)))
+            }
+            Literal::Long(i64::MIN) => {
+                self.of_box(b"java/lang/Long", "MIN_VALUE", Some(format!("{:#x}L", i64::MIN)))
+            }
+            Literal::Int(value @ LARGE..)
+                if [value, value + 1].iter().any(|it| it.count_ones() == 1) =>
+            {
+                self.put(&format!("{value:#x}"))
+            }
             Literal::Int(value) => self.put(itoa::Buffer::new().format(value)),
             Literal::Long(value) => self.put(&format!("{value}L")),
             Literal::Float(bits) => match f32::from_bits(bits) {
@@ -60,6 +81,19 @@ impl<'a> Printer<'a> {
                 self.java_type(*class);
                 self.put(".class");
             }
+        }
+    }
+
+    /// An operand of `&`, `|` or `^`. A number that is not small shows its bits in hexadecimal.
+    pub fn mask(&mut self, operand: &Expression<'a>) {
+        match operand.kind {
+            Kind::Literal(Literal::Int(value)) if !SMALL.contains(&value.into()) => {
+                self.put(&format!("{value:#x}"))
+            }
+            Kind::Literal(Literal::Long(value)) if !SMALL.contains(&value) => {
+                self.put(&format!("{value:#x}L"))
+            }
+            _ => self.expression(operand),
         }
     }
 

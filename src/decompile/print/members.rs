@@ -143,6 +143,10 @@ impl<'a> Printer<'a> {
             self.put(" ");
             self.declared_name(method.name, &member_name(method.name, Some(method)));
         }
+        if declaration.is_compact {
+            parameters.iter().for_each(|it| _ = self.name_variable(it));
+            return self.put(" ");
+        }
         self.put("(");
         let of_receiver = TypeAnnotations::of(class, attributes, &Target::MethodReceiver, &[]);
         if !of_receiver.is_empty() && !method.is_constructor() && !method.owner.is_anonymous() {

@@ -10,6 +10,7 @@ mod module;
 mod scope;
 mod spelling;
 mod statements;
+mod switches;
 mod type_names;
 mod wrapping;
 
@@ -49,6 +50,8 @@ struct Printer<'a> {
     scope: Scope<'a>,
     /// The labels that are written in the current method or lambda.
     labels: HashMap<Label, usize>,
+    /// The statements that a plain `break` and a plain `continue` refer to.
+    targets: [Option<Label>; 2],
     /// In an initializer, the position of the first field that is not declared yet.
     first_later_field: Option<usize>,
     /// The methods that have no Java.
@@ -74,6 +77,7 @@ pub fn source_file<'a>(classes: &[ClassDeclaration<'a>], shows_lines: bool) -> S
         imports,
         scope,
         labels,
+        targets: [None; 2],
         first_later_field: None,
         fallbacks,
     };

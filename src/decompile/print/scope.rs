@@ -118,8 +118,14 @@ impl<'a> Printer<'a> {
         self.scope.enter(Entry::Type(class.simple_name(), Some(class)));
     }
 
-    /// Names a variable, brings it into scope, and writes its name. A name that is made up hides nothing.
+    /// Names a variable, brings it into scope, and writes its name.
     pub fn declare(&mut self, variable: &'a Variable<'a>) {
+        let name = self.name_variable(variable);
+        self.put(name);
+    }
+
+    /// A name that is made up hides nothing.
+    pub fn name_variable(&mut self, variable: &'a Variable<'a>) -> &'a str {
         let stated = variable.name.get().map(spelling::identifier);
         let scope = &self.scope;
         let outside = scope.bodies().next().map_or(0, |it| it.1);
@@ -141,7 +147,7 @@ impl<'a> Printer<'a> {
         self.scope.positions.entry(name).or_default().push(self.scope.variables.len());
         self.scope.variables.push(name);
         variable.spelling.set(name);
-        self.put(name);
+        name
     }
 }
 

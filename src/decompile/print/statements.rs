@@ -1,28 +1,52 @@
 //! Statements (JLS 14).
 
 use super::wrapping::Wrap;
-use super::{INDENT, Printer, spelling};
+use super::{INDENT, Printer};
 use crate::decompile::syntax::*;
 use crate::decompile::types::{ClassSymbol, Type};
+
+/// What a plain `break` and a plain `continue` refer to inside a statement.
+fn targets_inside(form: &Form, outside: [Option<Label>; 2]) -> [Option<Label>; 2] {
+    match *form {
+        Form::Loop(label, _) | Form::ForEach(label, _) => [Some(label); 2],
+        Form::Switch(label, _) => [Some(label), outside[1]],
+        _ => outside,
+    }
+}
+
+fn needed_label(jump: &Form, targets: [Option<Label>; 2]) -> Option<Label> {
+    match *jump {
+        Form::Break(label) => Some(label).filter(|it| Some(*it) != targets[0]),
+        Form::Continue(label) => Some(label).filter(|it| Some(*it) != targets[1]),
+        _ => None,
+    }
+}
+
+/// Whether a condition that has this value brings the variable of a pattern into scope (JLS 6.3.1).
+fn binds_when(value: bool, condition: &Expression) -> bool {
+    match condition.kind {
+        Kind::Match(_) => value,
+        Kind::Not => binds_when(!value, &condition.operands[0]),
+        Kind::Binary(operator) if operator == if value { Operator::And } else { Operator::Or } => {
+            condition.operands.iter().any(|it| binds_when(value, it))
+        }
+        _ => false,
+    }
+}
 
 impl<'a> Printer<'a> {
     /// The body of a method, an initializer or a lambda, which has labels of its own.
     pub fn code(&mut self, body: &[Statement<'a>]) {
         let outer = std::mem::take(&mut self.labels);
         let first = outer.values().max().map_or(1, |last| last + 1);
-        self.find_labels(body, None, None, first);
+        self.find_labels(body, [None; 2], first);
         self.block(body);
         self.labels = outer;
     }
 
     pub fn yielding(&mut self, statements: &[Statement<'a>], value: &Expression<'a>) {
         self.put("switch (0) ");
-        self.find_labels(
-            statements,
-            None,
-            None,
-            self.labels.values().max().map_or(1, |last| last + 1),
-        );
+        self.add_labels(statements);
         self.braced(|printer| {
             printer.put("default:\n");
             printer.indent += INDENT;
@@ -32,61 +56,48 @@ impl<'a> Printer<'a> {
         });
     }
 
+    /// For the statements in an expression, which share the labels of the code around them.
+    pub fn add_labels(&mut self, statements: &[Statement<'a>]) {
+        self.find_labels(
+            statements,
+            [None; 2],
+            self.labels.values().max().map_or(1, |last| last + 1),
+        );
+    }
+
     /// Numbers the targets that a plain `break` or `continue` would not reach.
-    fn find_labels(
-        &mut self,
-        body: &[Statement<'a>],
-        breaks: Option<Label>,
-        continues: Option<Label>,
-        first: usize,
-    ) {
+    fn find_labels(&mut self, body: &[Statement<'a>], targets: [Option<Label>; 2], first: usize) {
         for statement in body {
-            let (breaks, continues) = match statement.form {
-                Form::Loop(label, _) => (Some(label), Some(label)),
-                Form::Switch(label, _) => (Some(label), continues),
-                Form::Break(label) if Some(label) == breaks => continue,
-                Form::Continue(label) if Some(label) == continues => continue,
-                Form::Break(label) | Form::Continue(label) => {
-                    let number = first + self.labels.len();
-                    self.labels.entry(label).or_insert(number);
-                    continue;
-                }
-                _ => (breaks, continues),
-            };
-            statement
-                .bodies
-                .iter()
-                .for_each(|inner| self.find_labels(inner, breaks, continues, first));
+            if let Some(label) = needed_label(&statement.form, targets) {
+                let number = first + self.labels.len();
+                self.labels.entry(label).or_insert(number);
+            }
+            let inside = targets_inside(&statement.form, targets);
+            statement.bodies.iter().for_each(|inner| self.find_labels(inner, inside, first));
         }
     }
 
-    fn block(&mut self, body: &[Statement<'a>]) {
+    pub fn block(&mut self, body: &[Statement<'a>]) {
         self.braced(|printer| printer.statements(body));
     }
 
-    fn head(&mut self, keyword: &str, expression: &Expression<'a>) {
+    pub fn head(&mut self, keyword: &str, expression: &Expression<'a>) {
         self.put(keyword);
         self.put(" (");
         self.expression(expression);
         self.put(") ");
     }
 
-    fn statements(&mut self, mut body: &[Statement<'a>]) {
-        while let Some(statement) = body.split_off_first() {
-            match (&statement.form, body.first()) {
-                (Form::Expression, _) if self.is_implicit_call(&statement.expressions[0]) => {}
-                (
-                    Form::Declare(_),
-                    Some(next @ Statement { form: Form::Loop(_, LoopForm::Counts), .. }),
-                ) => {
-                    let mark = self.scope.mark();
-                    self.statement(next, Some(statement));
-                    self.scope.leave(mark);
-                    body = &body[1..];
-                }
-                _ => self.statement(statement, None),
+    pub fn statements(&mut self, body: &[Statement<'a>]) {
+        let mut start = 0;
+        for (position, statement) in body.iter().enumerate() {
+            if let Form::Loop(_, LoopForm::Counts(count)) = statement.form {
+                body[start..position - count].iter().for_each(|it| self.statement(it, &[]));
+                self.statement(statement, &body[position - count..position]);
+                start = position + 1;
             }
         }
+        body[start..].iter().for_each(|it| self.statement(it, &[]));
     }
 
     /// An expression whose value is not used, so that `++i` may as well be `i++`.
@@ -98,32 +109,42 @@ impl<'a> Printer<'a> {
         });
     }
 
-    /// `counter` is the declaration that goes into the head of a `for`.
-    fn statement(&mut self, statement: &Statement<'a>, counter: Option<&Statement<'a>>) {
-        let (expressions, bodies) = (&statement.expressions[..], &statement.bodies[..]);
-        if let Form::Loop(label, _) | Form::Switch(label, _) | Form::Labelled(label) =
-            &statement.form
+    /// `start` has the statements that go into the head of a `for`.
+    pub fn statement(&mut self, statement: &Statement<'a>, start: &[Statement<'a>]) {
+        let (expressions, bodies, mark) =
+            (&statement.expressions[..], &statement.bodies[..], self.scope.mark());
+        if statement.expression().is_some_and(|it| self.is_implicit_call(it)) {
+            return;
+        }
+        if let Form::Loop(label, _)
+        | Form::ForEach(label, _)
+        | Form::Switch(label, _)
+        | Form::Labelled(label) = &statement.form
             && let Some(number) = self.labels.get(label)
         {
             self.put(&format!("label{number}: "));
         }
         self.note_line(statement.line);
+        let targets = self.targets;
+        self.targets = targets_inside(&statement.form, targets);
         match &statement.form {
-            Form::Expression | Form::MonitorEnter | Form::MonitorExit => {
+            Form::Expression | Form::MonitorEnter | Form::MonitorExit | Form::Close => {
                 self.effect(&expressions[0])
             }
-            Form::Declare(variable) => self.variable(variable, expressions.first()),
+            Form::NextCase(_) => {}
+            Form::Declare(variable) => {
+                self.variable(variable, expressions.first(), !expressions.is_empty())
+            }
             Form::LocalClass(class) => {
                 self.declare_class(class.symbol);
                 return self.class(class);
             }
-            Form::Return | Form::Throw | Form::Assert => {
-                self.put(if statement.form == Form::Return {
-                    "return"
-                } else if statement.form == Form::Throw {
-                    "throw"
-                } else {
-                    "assert"
+            Form::Return | Form::Throw | Form::Yield | Form::Assert => {
+                self.put(match statement.form {
+                    Form::Return => "return",
+                    Form::Throw => "throw",
+                    Form::Yield => "yield",
+                    _ => "assert",
                 });
                 self.put(if expressions.is_empty() { "" } else { " " });
                 for (position, expression) in expressions.iter().enumerate() {
@@ -133,24 +154,31 @@ impl<'a> Printer<'a> {
                     self.expression(expression);
                 }
             }
-            Form::Break(label) | Form::Continue(label) => {
+            Form::Break(_) | Form::Continue(_) => {
                 self.put(if let Form::Break(_) = statement.form { "break" } else { "continue" });
-                self.put(
-                    &self
-                        .labels
-                        .get(label)
-                        .map_or(String::new(), |number| format!(" label{number}")),
-                );
+                if let Some(number) =
+                    needed_label(&statement.form, targets).and_then(|it| self.labels.get(&it))
+                {
+                    self.put(&format!(" label{number}"));
+                }
             }
             Form::If => self.if_statement(statement),
-            Form::Loop(_, form) => self.loop_statement(*form, counter, expressions, &bodies[0]),
+            Form::Loop(_, form) => self.loop_statement(*form, start, expressions, &bodies[0]),
             Form::Labelled(_) => self.block(&bodies[0]),
-            Form::Switch(_, labels) => self.switch(&expressions[0], labels, bodies),
-            Form::Try(catches) => self.try_statement(catches, bodies),
+            Form::Switch(..) => self.switch(statement, false),
+            Form::ForEach(_, element) => self.for_each(element, &expressions[0], &bodies[0]),
+            Form::Try(catches) => self.try_statement(expressions, catches, bodies),
             Form::Synchronized => {
                 self.head("synchronized", &expressions[0]);
                 self.block(&bodies[0]);
             }
+        }
+        self.targets = targets;
+        // The variable of a pattern can outlive an `if`, or a loop that ends when the pattern matches.
+        let is_open = matches!(statement.form, Form::Declare(_) | Form::If)
+            || matches!(statement.form, Form::Loop(..)) && binds_when(false, &expressions[0]);
+        if !is_open {
+            self.scope.leave(mark);
         }
         let is_braced = !bodies.is_empty() || matches!(statement.form, Form::Switch(..));
         self.put(if is_braced && !matches!(statement.form, Form::Loop(_, LoopForm::TestsLast)) {
@@ -160,9 +188,14 @@ impl<'a> Printer<'a> {
         });
     }
 
-    fn variable(&mut self, variable: &'a Variable<'a>, value: Option<&Expression<'a>>) {
+    fn variable(
+        &mut self,
+        variable: &'a Variable<'a>,
+        value: Option<&Expression<'a>>,
+        can_infer: bool,
+    ) {
         let declared = variable.java_type.get();
-        let is_unnamed = value.is_some()
+        let is_unnamed = can_infer
             && declared.mentions(&mut |it| it.symbol().is_some_and(ClassSymbol::is_anonymous));
         if is_unnamed {
             self.put("var")
@@ -176,8 +209,17 @@ impl<'a> Printer<'a> {
 
     fn if_statement(&mut self, mut statement: &Statement<'a>) {
         loop {
-            self.head("if", &statement.expressions[0]);
+            let (mark, condition) = (self.scope.mark(), &statement.expressions[0]);
+            self.head("if", condition);
+            let has_patterns = self.scope.mark() != mark;
             self.block(&statement.bodies[0]);
+            if has_patterns
+                && !binds_when(false, condition)
+                && (completes_normally(&statement.bodies[1])
+                    || !completes_normally(&statement.bodies[0]))
+            {
+                self.scope.leave(mark);
+            }
             self.put(if statement.bodies[1].is_empty() { "" } else { " else " });
             match &statement.bodies[1][..] {
                 [] => return,
@@ -190,7 +232,7 @@ impl<'a> Printer<'a> {
     fn loop_statement(
         &mut self,
         form: LoopForm,
-        counter: Option<&Statement<'a>>,
+        start: &[Statement<'a>],
         expressions: &[Expression<'a>],
         body: &[Statement<'a>],
     ) {
@@ -201,19 +243,27 @@ impl<'a> Printer<'a> {
             self.head(" while", condition);
             self.text.pop();
             return;
-        } else if updates.is_empty() {
+        } else if updates.is_empty() && start.is_empty() {
             self.head("while", condition);
         } else {
             self.put("for (");
-            if let Some(Statement { form: Form::Declare(variable), expressions, .. }) = counter {
-                self.variable(variable, expressions.first());
-            }
-            self.put("; ");
+            self.separated(start.iter().enumerate(), ", ", |printer, (position, it)| {
+                match it.declaration() {
+                    Some((variable, value)) if position == 0 => {
+                        printer.variable(variable, Some(value), true)
+                    }
+                    Some((variable, value)) => {
+                        printer.declare(variable);
+                        printer.initializer(Some(value), variable.java_type.get());
+                    }
+                    None => printer.effect(&it.expressions[0]),
+                }
+            });
+            let condition = Some(condition).filter(|it| it.int_value().is_none());
+            self.put(if condition.is_some() || !updates.is_empty() { "; " } else { ";" });
             self.gap(Wrap::AsNeeded);
-            if condition.int_value().is_none() {
-                self.expression(condition);
-            }
-            self.put("; ");
+            condition.inspect(|it| self.expression(it));
+            self.put(if updates.is_empty() { ";" } else { "; " });
             self.gap(Wrap::AsNeeded);
             self.separated(updates, ", ", Self::effect);
             self.put(") ");
@@ -221,44 +271,42 @@ impl<'a> Printer<'a> {
         self.block(body);
     }
 
-    fn switch(
+    fn for_each(
         &mut self,
-        selector: &Expression<'a>,
-        labels: &[Vec<CaseLabel<'a>>],
-        bodies: &[Body<'a>],
+        element: &'a Variable<'a>,
+        whole: &Expression<'a>,
+        body: &[Statement<'a>],
     ) {
-        self.head("switch", selector);
-        self.braced(|printer| {
-            for (labels, body) in labels.iter().zip(bodies) {
-                printer.separated(labels, "\n", |printer, label| {
-                    printer.put(if *label == CaseLabel::Default { "default" } else { "case " });
-                    match *label {
-                        CaseLabel::Default => {}
-                        CaseLabel::Int(key) => {
-                            printer.literal(Literal::Int(key), selector.java_type)
-                        }
-
-                        CaseLabel::EnumConstant(name) => printer.put(&spelling::identifier(name)),
-                    }
-                    printer.put(":");
-                });
-                if body.iter().any(|it| matches!(it.form, Form::Declare(_) | Form::LocalClass(_))) {
-                    printer.put(" ");
-                    printer.block(body);
-                    printer.put("\n");
-                } else {
-                    printer.put("\n");
-                    printer.indent += INDENT;
-                    printer.statements(body);
-                    printer.indent -= INDENT;
-                }
-            }
-        });
+        self.put("for (");
+        self.variable(element, None, true);
+        self.put(" : ");
+        self.gap(Wrap::Reluctantly);
+        self.expression(whole);
+        self.put(") ");
+        self.block(body);
     }
 
-    fn try_statement(&mut self, catches: &[Catch<'a>], bodies: &[Body<'a>]) {
-        self.put("try ");
+    fn try_statement(
+        &mut self,
+        resources: &[Expression<'a>],
+        catches: &[Catch<'a>],
+        bodies: &[Body<'a>],
+    ) {
+        let mark = self.scope.mark();
+        self.put(if resources.is_empty() { "try " } else { "try (" });
+        for (position, resource) in resources.iter().enumerate() {
+            if position > 0 {
+                self.put("; ");
+                self.gap(Wrap::Together);
+            }
+            match resource.written_variable() {
+                Some(variable) => self.variable(variable, resource.operands.get(1), true),
+                None => self.expression(resource),
+            }
+        }
+        self.put(if resources.is_empty() { "" } else { ") " });
         self.block(&bodies[0]);
+        self.scope.leave(mark);
         for (position, clause) in bodies[1..].iter().enumerate() {
             let mark = self.scope.mark();
             if let Some(catch) = catches.get(position) {

@@ -51,6 +51,8 @@ pub struct MethodDeclaration<'a> {
     pub first_parameter: usize,
     pub parameters: Vec<&'a Variable<'a>>,
     pub body: Option<Body<'a>>,
+    /// Whether it is a constructor of a record that leaves its parameters and their assignments unsaid.
+    pub is_compact: bool,
     /// Why the method has no exact Java. If it still has a body, that is shown in a comment.
     pub failure: Option<Failure>,
 }

@@ -1,6 +1,8 @@
 //! Expressions (JLS 15).
 
-use super::{Body, ClassDeclaration, Form, Line, Origin, Statement, Variable};
+use super::{
+    Body, CaseLabel, ClassDeclaration, Form, Line, Origin, Pattern, Statement, Variable, Walk,
+};
 use crate::classfile::pool::{Constant, Pool};
 use crate::decompile::types::*;
 
@@ -40,8 +42,18 @@ pub enum Kind<'a> {
     /// To the type of the expression.
     Cast,
     InstanceOf(Type<'a>),
-    /// An `instanceof` that declares a variable.
-    TypePattern(&'a Variable<'a>),
+    /// An `instanceof` with a pattern.
+    Match(Pattern<'a>),
+    /// The call of an accessor for a record pattern, until it becomes part of that.
+    Component(&'a Reference<'a>),
+    /// The position of the first of these labels that matches the first operand, from the position in
+    /// the second on. It stands until its `switch` gets the labels.
+    CaseIndex(&'a [CaseLabel<'a>]),
+    /// A switch expression. The statement is a `switch` that is left only by `yield` and `throw`.
+    Switch(Box<Statement<'a>>),
+    /// The array of a variable-arity call, until `typing` has decided whether it is written. It has the
+    /// type of the parameter.
+    VariableArity,
     /// Its operand, unless that is `null`. Compilers add this to some forms.
     NullCheck,
     /// The operands are the receiver, unless the call is static, and the arguments.
@@ -167,6 +179,10 @@ impl Operator {
 
     pub fn is_equality(self) -> bool {
         matches!(self, Self::Equal | Self::NotEqual)
+    }
+
+    pub fn is_shift(self) -> bool {
+        matches!(self, Self::ShiftLeft | Self::ShiftRight | Self::UnsignedShiftRight)
     }
 
     pub fn is_bitwise(self) -> bool {
@@ -318,6 +334,20 @@ impl<'a> Expression<'a> {
         if let Kind::Variable(variable) = self.kind { Some(variable) } else { None }
     }
 
+    pub fn first_line(&self) -> Option<u16> {
+        self.operands.iter().filter_map(Self::first_line).chain(self.line.number()).min()
+    }
+
+    /// What is inside a cast, or else the expression itself.
+    pub fn uncast(&self) -> &Self {
+        if self.kind == Kind::Cast { &self.operands[0] } else { self }
+    }
+
+    /// Whether it calls a method that has this name and takes no arguments.
+    pub fn calls(&self, name: &[u8]) -> bool {
+        matches!(self.kind, Kind::Call(method, Dispatch::Virtual) if method.name == name && self.operands.len() == 1)
+    }
+
     pub fn int_value(&self) -> Option<i32> {
         if let Kind::Literal(Literal::Int(value)) = self.kind { Some(value) } else { None }
     }
@@ -374,7 +404,9 @@ impl<'a> Expression<'a> {
 
     /// Whether `test` holds for this expression or one among its operands, at any depth.
     pub fn contains(&self, test: &mut impl FnMut(&Self) -> bool) -> bool {
-        test(self) || self.operands.iter().any(|operand| operand.contains(test))
+        test(self)
+            || self.operands.iter().any(|operand| operand.contains(test))
+            || matches!(&self.kind, Kind::Switch(switch) if std::slice::from_ref(&**switch).any_expression(test))
     }
 
     /// The condition that holds when this one does not.

@@ -1,7 +1,7 @@
 //! Statements (JLS 14).
 
-use super::{ClassDeclaration, Expression, Kind, Line, Variable};
-use crate::decompile::types::{Name, Type};
+use super::{ClassDeclaration, Expression, Kind, Line, Pattern, Variable};
+use crate::decompile::types::{Name, Reference, Type};
 
 pub type Body<'a> = Vec<Statement<'a>>;
 
@@ -29,26 +29,34 @@ pub enum Form<'a> {
     If,
     /// The expressions are the condition and then the updates.
     Loop(Label, LoopForm),
+    /// An enhanced `for`.
+    ForEach(Label, &'a Variable<'a>),
     Labelled(Label),
-    /// The labels of each body.
+    /// The labels of each body. The expressions are the selector and then the guards.
     Switch(Label, Vec<Vec<CaseLabel<'a>>>),
     /// The bodies are that of the `try`, one for each `catch`, and perhaps that of a `finally`.
+    /// The expressions are its resources. Until `sugar` declares them there, each is a call of `close`.
     Try(Vec<Catch<'a>>),
     Synchronized,
     Break(Label),
     Continue(Label),
+    Yield,
     /// The expressions are the condition and perhaps a message.
     Assert,
     /// These two become a `synchronized`, or else the method has no Java.
     MonitorEnter,
     MonitorExit,
+    /// The call that closes a resource. As all of a `finally`, it becomes a try-with-resources.
+    Close,
+    /// The guard of the case that starts with this block has failed.
+    NextCase(usize),
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum LoopForm {
     TestsFirst,
-    /// It tests first, and the statement before it declares a variable that only the loop uses.
-    Counts,
+    /// It tests first, and this many statements before it go into the head of the `for`.
+    Counts(usize),
     TestsLast,
 }
 
@@ -56,7 +64,22 @@ pub enum LoopForm {
 pub enum CaseLabel<'a> {
     Default,
     Int(i32),
+    String(Name<'a>),
     EnumConstant(Name<'a>),
+    /// A constant of an enum, where the selector has a wider type.
+    Qualified(&'a Reference<'a>),
+    Null,
+    Pattern {
+        pattern: Pattern<'a>,
+        has_guard: bool,
+    },
+}
+
+impl CaseLabel<'_> {
+    /// Whether a `switch` with this label must be exhaustive (JLS 14.11.2).
+    pub fn is_enhanced(&self) -> bool {
+        matches!(self, Self::Qualified(_) | Self::Null | Self::Pattern { .. })
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -115,12 +138,80 @@ impl<'a> Statement<'a> {
             if method.is(b"java/util/Objects", b"requireNonNull") && matches!(operands[0].kind, Kind::This(_)))
     }
 
+    /// The variable and the value of a declaration that has one.
+    pub fn declaration(&self) -> Option<(&'a Variable<'a>, &Expression<'a>)> {
+        if let Form::Declare(variable) = self.form {
+            Some((variable, self.expressions.first()?))
+        } else {
+            None
+        }
+    }
+
+    /// The line of the source on which it starts.
+    pub fn first_line(&self) -> Option<u16> {
+        let own = self.expressions.first().and_then(Expression::first_line);
+        own.or(self.line.number()).or_else(|| self.bodies.first()?.first()?.first_line())
+    }
+
+    /// Hands over the value of each `yield` of this `switch`.
+    pub fn for_each_yield(&mut self, mut each: impl FnMut(&mut Expression<'a>)) {
+        std::slice::from_mut(self).for_each_statement(&mut |it| {
+            if it.form == Form::Yield {
+                each(&mut it.expressions[0])
+            }
+        });
+    }
+
+    /// The `finally` clause of a `try` that has no other.
+    pub fn finally_clause(&self) -> Option<&[Statement<'a>]> {
+        self.bodies
+            .get(1)
+            .filter(|_| matches!(&self.form, Form::Try(catches) if catches.is_empty()))
+            .map(|it| &it[..])
+    }
+
     pub fn is_choice(&self) -> bool {
         matches!(self.form, Form::If | Form::Switch(..))
     }
 }
 
-/// Walks over all that is in a body, but for the bodies of lambdas and classes.
+/// Whether Java sees a way off the end of a body (JLS 14.22).
+pub fn completes_normally<'a>(body: &[Statement<'a>]) -> bool {
+    let Some(last) = body.last() else { return true };
+    let (bodies, has) = (&last.bodies[..], |jump: Form<'a>| {
+        body[body.len() - 1..].any_statement(&mut |it| it.form == jump)
+    });
+    let any_completes = |bodies: &[Body]| bodies.iter().any(|it| completes_normally(it));
+    match last.form {
+        Form::Return
+        | Form::Throw
+        | Form::Break(_)
+        | Form::Continue(_)
+        | Form::Yield
+        | Form::NextCase(_) => false,
+        Form::If | Form::Synchronized => any_completes(bodies),
+        Form::Labelled(label) => any_completes(bodies) || has(Form::Break(label)),
+        Form::Loop(label, form) => {
+            let is_tested = || {
+                form != LoopForm::TestsLast || any_completes(bodies) || has(Form::Continue(label))
+            };
+            last.expressions[0].int_value().is_none() && is_tested() || has(Form::Break(label))
+        }
+        Form::Switch(label, ref labels) => {
+            !labels.iter().flatten().any(|it| *it == CaseLabel::Default || it.is_enhanced())
+                || bodies.last().is_none_or(|it| completes_normally(it))
+                || has(Form::Break(label))
+        }
+        Form::Try(ref catches) => {
+            let (clauses, finally) = bodies.split_at(catches.len() + 1);
+            any_completes(clauses) && finally.iter().all(|it| completes_normally(it))
+        }
+        _ => true,
+    }
+}
+
+/// Walks over all that is in a body, but for the bodies of lambdas and classes. The walks over
+/// statements do not enter switch expressions.
 pub trait Walk<'a> {
     fn any_statement(&self, test: &mut impl FnMut(&Statement<'a>) -> bool) -> bool;
 
@@ -170,9 +261,36 @@ pub fn for_each_body<'a>(body: &mut Body<'a>, each: &mut impl FnMut(&mut Body<'a
 }
 
 impl<'a> Expression<'a> {
+    /// See [`for_each_code`].
+    pub fn for_each_code(&mut self, each: &mut dyn FnMut(&mut Body<'a>)) {
+        self.operands.iter_mut().for_each(|operand| operand.for_each_code(each));
+        match &mut self.kind {
+            Kind::Lambda(lambda) => for_each_code(&mut lambda.body, each),
+            Kind::Yield(body) => for_each_code(body, each),
+            Kind::Switch(switch) => {
+                switch.expressions.iter_mut().for_each(|it| it.for_each_code(each));
+                switch.bodies.iter_mut().for_each(|case| for_each_code(case, each));
+            }
+            _ => {}
+        }
+    }
+
     /// Hands over each expression in this one after its operands, and this one last.
     pub fn rewrite(&mut self, each: &mut impl FnMut(&mut Self)) {
         self.operands.iter_mut().for_each(|operand| operand.rewrite(each));
+        if let Kind::Switch(switch) = &mut self.kind {
+            std::slice::from_mut(&mut **switch).for_each_statement(&mut |statement| {
+                statement.expressions.iter_mut().for_each(|it| it.rewrite(each))
+            });
+        }
         each(self);
     }
+}
+
+/// Hands over a body, after that of each lambda and of each case of a switch expression in it.
+pub fn for_each_code<'a>(body: &mut Body<'a>, each: &mut dyn FnMut(&mut Body<'a>)) {
+    body.for_each_statement(&mut |it| {
+        it.expressions.iter_mut().for_each(|it| it.for_each_code(each))
+    });
+    each(body);
 }

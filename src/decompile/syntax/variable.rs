@@ -8,6 +8,9 @@ use crate::decompile::types::{Name, Type, Types, compared_by_identity};
 pub enum Origin {
     /// A method, a lambda, a `catch` or a pattern declares it.
     Parameter,
+    /// A record pattern or a `case` declares it, or the compiler used it for one. If it turns up out of
+    /// scope, the patterns of its method are written out.
+    Pattern,
     /// The code keeps it in a slot.
     Local,
     /// It holds a value of the operand stack, and goes away if that value can be written in place.
@@ -20,6 +23,8 @@ pub struct Variable<'a> {
     /// The name that the class file records.
     pub name: Cell<Option<Name<'a>>>,
     pub java_type: Cell<Type<'a>>,
+    /// Its slot, if the debug table describes it.
+    pub slot: Cell<Option<u16>>,
     /// Whether the class file states the type. If not, it comes from the values.
     pub is_type_stated: Cell<bool>,
     pub reads: Cell<u32>,
@@ -33,11 +38,12 @@ compared_by_identity!(Variable);
 
 impl<'a> Variable<'a> {
     pub fn new(types: &'a Types<'a>, origin: Origin, java_type: Type<'a>) -> &'a Self {
-        let (name, reads, writes, spelling) = Default::default();
+        let (name, slot, reads, writes, spelling) = Default::default();
         let is_type_stated = Cell::new(origin == Origin::Parameter);
         types.keep(Self {
             origin: origin.into(),
             name,
+            slot,
             java_type: java_type.into(),
             is_type_stated,
             reads,
@@ -48,6 +54,11 @@ impl<'a> Variable<'a> {
 
     pub fn is_temporary(&self) -> bool {
         self.origin.get() == Origin::Temporary
+    }
+
+    /// Whether the source may have had no such variable. Old compilers gave theirs names such as `i$`.
+    pub fn is_generated(&self) -> bool {
+        self.name.get().is_none_or(|name| name.contains(&b'$'))
     }
 
     pub fn has_uses(&self, writes: u32, reads: u32) -> bool {

@@ -29,6 +29,10 @@ impl<'a> Types<'a> {
         Self::boxes().iter().find(|it| it.0 != Type::VOID && erased.is_class(it.1)).map(|it| it.0)
     }
 
+    pub fn is_assignable(&'a self, value: Type<'a>, target: Type<'a>) -> bool {
+        Solver::new(self).probe(|solver| solver.is_assignable(value, target))
+    }
+
     /// Whether the erasure of one type is a subtype of the other's.
     pub fn is_erased_subtype(&'a self, narrow: Type<'a>, wide: Type<'a>) -> bool {
         Solver::new(self).is_subtype(self.erasure(narrow), self.erasure(wide))
@@ -89,6 +93,13 @@ impl<'a> Solver<'a> {
             [(one, other), (other, one)].into_iter().any(|(wide, narrow)| {
                 let bound = match wide {
                     Type::Variable(variable) if variable.lower_bound.is_some() => return false,
+                    // A capture may name itself in its bound, as that of `Enum<?>` does.
+                    Type::Variable(variable)
+                        if variable.name.is_none()
+                            && variable.bounds.get()[0].mentions(&mut |it| it == wide) =>
+                    {
+                        types.erasure(wide)
+                    }
                     Type::Variable(_) => types.without_variables(wide),
                     Type::Any | Type::Extends(_) => types.upper_bound(wide),
                     _ => return wide == narrow,

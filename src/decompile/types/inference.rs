@@ -184,7 +184,9 @@ impl<'a> Solver<'a> {
                     .all(|(&a, &b)| a.is_wildcard() || b.is_wildcard() || self.is_same(a, b));
             }
         }
-        [one, other].iter().any(|it| it.symbol().is_some_and(|it| it.is_interface()))
+        // Two captures of `? super T` have `T` below them.
+        one.lower_bound().is_some() && other.lower_bound().is_some()
+            || [one, other].iter().any(|it| it.symbol().is_some_and(|it| it.is_interface()))
             || self.probe(|solver| solver.is_subtype(one, other) || solver.is_subtype(other, one))
     }
 
@@ -241,7 +243,10 @@ impl<'a> Solver<'a> {
                             bounds => types.fresh_variable(bounds, None),
                         }
                     }
-                    several => Type::Intersection(several),
+                    several => several
+                        .iter()
+                        .find_map(|it| it.lower_bound())
+                        .unwrap_or(Type::Intersection(several)),
                 }
             })
     }

@@ -110,6 +110,17 @@ impl<'a> Reference<'a> {
         self.descriptor.starts_with(b"(")
     }
 
+    /// Whether it is the `close` of an `AutoCloseable`, as far as the class path tells.
+    pub fn closes_resource(&self) -> bool {
+        let is_closeable = |class: &'a ClassSymbol<'a>| {
+            !class.is_complete()
+                || class.is_subclass_of(class.types.symbol(b"java/lang/AutoCloseable"))
+        };
+        self.name == b"close"
+            && self.descriptor == b"()V"
+            && self.class.symbol().is_some_and(is_closeable)
+    }
+
     /// The declaration that the reference leads to. For a method, that is one which Java can name
     /// if there is such a one.
     pub fn resolve(&self) -> Option<&'a Member<'a>> {

@@ -178,6 +178,18 @@ impl<'a> Types<'a> {
         }
     }
 
+    /// The instance of a `subclass` that a value of the type `wide` can be. A type argument that does not
+    /// follow from those of `wide` is `?`.
+    pub fn as_subclass(&'a self, wide: Type<'a>, subclass: &'a ClassSymbol<'a>) -> Type<'a> {
+        let wide = self.without_variables(wide);
+        let declared = wide.symbol().and_then(|it| self.as_super(subclass.own_type(), it));
+        let argument = |parameter: &Type<'a>| {
+            let mut pairs = declared.map_or(&[][..], Type::arguments).iter().zip(wide.arguments());
+            pairs.find(|pair| pair.0 == parameter).map_or(Type::Any, |pair| *pair.1)
+        };
+        Type::Class(subclass, self.list(subclass.all_parameters().iter().map(argument)))
+    }
+
     /// The class or array type whose members a value of this type has.
     pub fn without_variables(&'a self, whole: Type<'a>) -> Type<'a> {
         match whole.shallow() {

@@ -49,33 +49,25 @@ impl<'a> Typer<'a> {
         };
         let kept =
             kept.map(|it| self.nameable_supertype(it)).filter(|&it| types.erasure(it) == target);
+        let implied = target
+            .symbol()
+            .map(|it| types.as_subclass(actual, it))
+            .filter(|it| !it.arguments().contains(&Type::Any));
+        let kept = kept.or_else(|| {
+            let choices = [
+                wanted.filter(|&it| {
+                    it.symbol().is_some() && types.erasure(it) == target && !it.is_raw()
+                }),
+                implied,
+            ];
+            choices
+                .into_iter()
+                .flatten()
+                .find(|&it| self.is_nameable(it) && self.solver.is_castable(actual, it))
+        });
         cast.unwrap();
         if self.is_nameable(target) || !types.is_erased_subtype(actual, target) {
             self.cast(cast, kept.unwrap_or(target));
-        }
-    }
-
-    /// A pattern cannot test type arguments, and before Java 21 it may not be sure to match.
-    pub fn type_pattern(&mut self, variable: &'a Variable<'a>, tested: &mut Expression<'a>) {
-        let (types, actual, stated) = (self.types, self.alone(tested), variable.java_type.get());
-        let shared = types.erasure(actual).symbol().and_then(|it| types.as_super(stated, it));
-        let is_implied = shared == Some(actual)
-            && stated
-                .arguments()
-                .iter()
-                .all(|it| *it == Type::Any || actual.arguments().contains(it));
-        if !is_implied
-            && stated.element().mentions(&mut |it| {
-                it != Type::Any && (it != stated.element() || it.symbol().is_none())
-            })
-        {
-            variable.java_type.set(types.erasure(stated));
-        }
-        if types.is_erased_subtype(actual, stated)
-            || !self.solver.is_castable(actual, variable.java_type.get())
-        {
-            variable.java_type.set(types.erasure(stated));
-            self.cast(tested, types.object());
         }
     }
 

@@ -28,6 +28,7 @@ impl<'a> Typer<'a> {
     /// Types the whole body of a method or a lambda.
     pub fn code(&mut self, body: &mut Body<'a>) {
         self.body(body);
+        self.simplify_body(body);
         if self.exceptions.has_unhandled_call {
             let caught = self.types.list([self.types.throwable()]);
             let parameter = Variable::new(self.types, Origin::Parameter, caught[0]);

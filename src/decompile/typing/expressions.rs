@@ -1,6 +1,7 @@
 //! The steps that every expression goes through, and the kinds that need no file of their own.
 
 use super::Typer;
+use super::switches::Yielded;
 use crate::decompile::syntax::*;
 use crate::decompile::types::*;
 
@@ -13,7 +14,9 @@ impl<'a> Typer<'a> {
 
     /// Types an expression that is assigned to a variable of the type `target`, or returned as one.
     pub fn assign(&mut self, expression: &mut Expression<'a>, target: Type<'a>) {
-        if target.is_primitive() {
+        if matches!(expression.kind, Kind::Switch(_)) {
+            return self.switch_expression(expression, Yielded::Assigned(target));
+        } else if target.is_primitive() {
             return self.convert(expression, target, true);
         }
         let known = expression.java_type;
@@ -69,9 +72,15 @@ impl<'a> Typer<'a> {
                 }
                 Type::BOOLEAN
             }
-            Kind::TypePattern(variable) => {
-                self.type_pattern(variable, &mut operands[0]);
+            Kind::Match(pattern) => {
+                self.matches(*pattern, &mut operands[0]);
                 Type::BOOLEAN
+            }
+            Kind::Switch(_) => {
+                return self.switch_expression(
+                    expression,
+                    Yielded::Exact(self.nameable_supertype(erased)),
+                );
             }
             Kind::NullCheck | Kind::Yield(_) => self.alone(&mut operands[0]),
             Kind::NewArray | Kind::ArrayInitializer(_) => {
@@ -201,7 +210,12 @@ impl<'a> Typer<'a> {
         let [target, value] = operands else { return Type::VOID };
         let (types, known, erased) = (self.types, value.java_type, target.java_type);
         let mut declared = self.place(target);
-        if declared.is_primitive() || target.operands.is_empty() {
+        if declared.is_primitive()
+            || target.operands.is_empty()
+            || matches!(value.kind, Kind::Switch(_))
+                && self.is_nameable(declared)
+                && types.erasure(declared) == erased
+        {
             self.assign(value, declared);
             return types.capture(declared);
         }

@@ -2,6 +2,7 @@
 
 use super::Typer;
 use super::overloads::Overloads;
+use super::variable_arity::is_spreadable;
 use crate::decompile::syntax::*;
 use crate::decompile::types::*;
 
@@ -10,6 +11,21 @@ struct Arguments<'a, 'e> {
     values: &'e mut [Expression<'a>],
     known: Vec<Type<'a>>,
     erased: &'a [Type<'a>],
+    /// If the last is an array whose elements might be written in its place, the type of its parameter.
+    spread: Option<Type<'a>>,
+}
+
+impl Arguments<'_, '_> {
+    fn mark_variable_arity(self) {
+        if let Some((array, parameter)) = self
+            .values
+            .last_mut()
+            .zip(self.spread)
+            .filter(|it| matches!(it.0.kind, Kind::ArrayInitializer(_)))
+        {
+            array.replace_with(|it| Expression::new(Kind::VariableArity, parameter, [it]));
+        }
+    }
 }
 
 fn written<'a>(signature: Signature<'a>, range: &std::ops::Range<usize>) -> Signature<'a> {
@@ -36,7 +52,7 @@ impl<'a> Typer<'a> {
         let throws = polymorphic.map_or(&[][..], |it| it.signature().throws);
         let signature =
             member.map_or(Signature { throws, ..erased }, |it| types.signature_in(site, it));
-        let mut arguments = self.open_arguments(values, signature, erased.parameters);
+        let mut arguments = self.open_arguments(values, member, signature, erased.parameters);
         let result =
             self.apply(&mut arguments, signature, &self.overloads(site, member)).or_else(|| {
                 // In a raw type, the method takes whatever its descriptor does.
@@ -66,6 +82,14 @@ impl<'a> Typer<'a> {
                 }
                 result => types.capture(result),
             };
+        if polymorphic.is_some() {
+            // There `null` has the type `Void` by itself.
+            let is_null = |it: &&mut Expression| {
+                it.java_type.is_class(b"java/lang/Void") && it.uncast().java_type == Type::Null
+            };
+            arguments.values.iter_mut().filter(is_null).for_each(Expression::unwrap);
+        }
+        arguments.mark_variable_arity();
         let is_polymorphic = polymorphic.is_some_and(|it| it.descriptor.ends_with(b";"));
         if is_polymorphic && erased.result != Type::VOID && !erased.result.is_object() {
             call.java_type = types.object();
@@ -108,8 +132,12 @@ impl<'a> Typer<'a> {
         if is_diamond {
             signature = signature.with_diamond(class);
         }
-        let mut arguments =
-            self.open_arguments(&mut expression.operands[range], signature, erased.parameters);
+        let mut arguments = self.open_arguments(
+            &mut expression.operands[range],
+            member,
+            signature,
+            erased.parameters,
+        );
         let result = self.apply(&mut arguments, signature, &self.overloads(site, member));
         let result = match result.filter(|it| !is_diamond || !it.is_raw()) {
             None if is_diamond => self
@@ -122,6 +150,7 @@ impl<'a> Typer<'a> {
             result => result,
         };
         let result = result.unwrap_or_else(|| self.apply_erased(&mut arguments, signature));
+        arguments.mark_variable_arity();
         if let Some(anonymous) = &mut creation.anonymous {
             self.class(anonymous);
         } else if creation.is_new {
@@ -146,18 +175,26 @@ impl<'a> Typer<'a> {
     fn open_arguments<'e>(
         &mut self,
         values: &'e mut [Expression<'a>],
+        member: Option<&'a Member<'a>>,
         signature: Signature<'a>,
         erased: &'a [Type<'a>],
     ) -> Arguments<'a, 'e> {
         let known = values.iter().map(|it| it.java_type).collect();
-        for (value, &parameter) in values.iter_mut().zip(signature.parameters) {
+        let (count, mut spread) = (values.len(), None);
+        for (position, (value, &parameter)) in
+            values.iter_mut().zip(signature.parameters).enumerate()
+        {
             if parameter.is_primitive() {
                 self.convert(value, parameter, false)
+            } else if let Some(method) =
+                member.filter(|it| position + 1 == count && is_spreadable(it, value))
+            {
+                spread = self.open_elements(value, method, signature).then_some(parameter);
             } else {
                 self.open(value, Some(parameter))
             }
         }
-        Arguments { values, known, erased }
+        Arguments { values, known, erased, spread }
     }
 
     /// Casts arguments until the method applies and no other can be chosen. Gives the type of the
@@ -188,6 +225,7 @@ impl<'a> Typer<'a> {
                     instance
                 };
                 self.may_throw(thrown.throws, overloads);
+                arguments.spread = arguments.spread.and(instance.parameters.last().copied());
                 return Some(if is_unchecked {
                     self.types.erasure(signature.result)
                 } else {
@@ -258,6 +296,7 @@ impl<'a> Typer<'a> {
                 self.cast(value, erased);
             }
         }
+        arguments.spread = None;
         self.may_throw(&[], &Overloads::Unknown);
         self.types.erasure(signature.result)
     }

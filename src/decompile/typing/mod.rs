@@ -9,15 +9,19 @@ mod casts;
 mod exceptions;
 mod expressions;
 mod functions;
+mod implicit;
 mod invocations;
 mod members;
 mod overloads;
+mod phases;
 mod primitives;
+mod switches;
+mod variable_arity;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::failure::Failure;
-use super::int_types::IntTypes;
+use super::sugar;
 use super::syntax::*;
 use super::types::*;
 use exceptions::Exceptions;
@@ -30,6 +34,8 @@ struct Typer<'a> {
     variables: Vec<Type<'a>>,
     /// What the method or lambda returns.
     result: Type<'a>,
+    /// What the innermost switch expression gives.
+    yielded: switches::Yielded<'a>,
     exceptions: Exceptions<'a>,
     /// Whether the file needs the method that throws a checked exception undeclared.
     has_rethrow: bool,
@@ -43,6 +49,7 @@ pub fn add_types(class: &mut ClassDeclaration) {
         class: class.symbol,
         variables,
         result: Type::VOID,
+        yielded: switches::Yielded::Assigned(Type::VOID),
         exceptions,
         has_rethrow: false,
     };
@@ -51,6 +58,11 @@ pub fn add_types(class: &mut ClassDeclaration) {
 }
 
 impl<'a> Typer<'a> {
+    /// The major version of the class file.
+    fn version(&self) -> u16 {
+        self.class.model().map_or(0, |it| it.major_version)
+    }
+
     /// Runs `work` inside a declaration that has this signature.
     fn inside(
         &mut self,
@@ -80,17 +92,21 @@ impl<'a> Typer<'a> {
             throws: self.types.list([self.types.throwable()]),
         };
         self.inside(symbol, Signature { type_parameters: symbol.parameters(), ..plain }, |typer| {
-            class
-                .constants
-                .iter_mut()
-                .flat_map(|it| &mut it.creation)
-                .for_each(|it| _ = typer.alone(it));
+            let mut restore_sugar = |body: &mut Body<'a>| sugar::restore(body, class.model);
+            for creation in class.constants.iter_mut().flat_map(|it| &mut it.creation) {
+                typer.alone(creation);
+                typer.simplify(creation);
+                creation.for_each_code(&mut restore_sugar);
+            }
             for field in &mut class.fields {
                 typer.body(&mut field.block);
-                field
-                    .initializer
-                    .iter_mut()
-                    .for_each(|it| typer.assign(it, field.field.signature().result));
+                typer.simplify_body(&mut field.block);
+                for_each_code(&mut field.block, &mut restore_sugar);
+                if let Some(value) = &mut field.initializer {
+                    typer.assign(value, field.field.signature().result);
+                    typer.simplify_assigned(value, field.field.signature().result);
+                    value.for_each_code(&mut restore_sugar);
+                }
             }
             for method in &mut class.methods {
                 let Some(body) = &mut method.body else { continue };
@@ -100,7 +116,8 @@ impl<'a> Typer<'a> {
                 };
                 let is_initializer = method.method.is_constructor() && symbol.is_anonymous();
                 if !typer.inside(symbol, if is_initializer { plain } else { signature }, |typer| {
-                    typer.code(body)
+                    typer.code(body);
+                    for_each_code(body, &mut restore_sugar);
                 }) {
                     (method.body, method.failure) = (None, Some(Failure::Panicked));
                 }
@@ -124,14 +141,21 @@ impl<'a> Typer<'a> {
                 self.assign(condition, Type::BOOLEAN);
                 others.iter_mut().for_each(|it| _ = self.alone(it));
             }
-            (Form::Switch(_, labels), [selector]) => self.selector(selector, labels),
+            (Form::Switch(_, labels), [selector, guards @ ..]) => {
+                self.selector(selector, labels);
+                guards.iter_mut().for_each(|it| self.assign(it, Type::BOOLEAN));
+            }
+            (Form::Yield, [value]) => self.yield_value(value),
             (Form::Synchronized, [monitor]) => {
                 let is_null = self.alone(monitor) == Type::Null;
                 if is_null {
                     self.cast(monitor, self.types.object());
                 }
             }
-            (Form::Try(catches), _) => return self.try_statement(catches, bodies),
+            (Form::Try(catches), resources) => {
+                resources.iter_mut().for_each(|close| self.effect(close));
+                return self.try_statement(catches, bodies);
+            }
             (Form::Expression, [effect]) => self.effect(effect),
             _ => {}
         }
@@ -148,6 +172,7 @@ impl<'a> Typer<'a> {
         } else if variable.is_type_stated.get()
             || variable.writes.get() != 1
             || erased.is_primitive()
+            || matches!(value.kind, Kind::Switch(_))
         {
             return self.assign(value, erased);
         }
@@ -165,19 +190,5 @@ impl<'a> Typer<'a> {
             .java_type
             .set(found.map(|it| self.nameable_supertype(it)).filter(is_telling).unwrap_or(erased));
         self.fit_or_cast(value, variable.java_type.get(), known);
-    }
-
-    fn selector(&mut self, selector: &mut Expression<'a>, labels: &[Vec<CaseLabel>]) {
-        let known = selector.java_type;
-        self.assign(selector, if known.is_primitive() { Type::INT } else { known });
-        let actual = self.close(selector);
-        let fits = |label: &CaseLabel| match *label {
-            CaseLabel::Int(key) => IntTypes::of(&Expression::int(key)).can_be_held_by(actual),
-            _ => true,
-        };
-        let is_variable = matches!(actual, Type::Variable(_));
-        if is_variable || !labels.iter().flatten().all(fits) {
-            selector.replace_with(|it| it.cast(if is_variable { known } else { Type::INT }));
-        }
     }
 }

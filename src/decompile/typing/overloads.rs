@@ -1,7 +1,7 @@
 //! Keeps the compiler from choosing another method of the same name (JLS 15.12.2).
 //!
-//! The text spells out all boxing and every array of a variable-arity call, so the wanted method
-//! applies in the first phase, and only those that apply there too can compete.
+//! At this point all boxing and every array of a variable-arity call are spelled out, so the wanted
+//! method applies in the first phase, and only those that apply there too can compete.
 
 use super::Typer;
 use crate::classfile::flags::ACC_BRIDGE;
@@ -16,26 +16,39 @@ pub enum Overloads<'a> {
 
 impl<'a> Typer<'a> {
     pub fn overloads(&self, site: Type<'a>, member: Option<&'a Member<'a>>) -> Overloads<'a> {
-        let types = self.types;
-        let (Some(member), Some(class)) = (member, types.erasure(site).symbol()) else {
+        let Some((member, rivals)) = member.and_then(|it| Some((it, self.rivals(site, it)?)))
+        else {
             return Overloads::Unknown;
         };
-        if !member.is_constructor() && !class.is_complete() {
-            return Overloads::Unknown;
-        }
-        let others = class.methods_named(member.name).iter().filter(|other| {
+        let count = member.signature().parameters.len();
+        let alike = rivals.filter(|it| it.signature().parameters.len() == count);
+        Overloads::Known(alike.map(|it| self.signature_of_rival(site, it)).collect())
+    }
+
+    /// The other methods that a call by this name could mean. `None` if a class is missing.
+    pub fn rivals(
+        &self,
+        site: Type<'a>,
+        member: &'a Member<'a>,
+    ) -> Option<impl Iterator<Item = &'a Member<'a>> + use<'a>> {
+        let class = self
+            .types
+            .erasure(site)
+            .symbol()
+            .filter(|it| member.is_constructor() || it.is_complete())?;
+        let user = self.class;
+        Some(class.methods_named(member.name).iter().copied().filter(move |other| {
             other.descriptor != member.descriptor
                 && !other.has(ACC_BRIDGE)
                 && !other.is_implied.get()
-                && other.signature().parameters.len() == member.signature().parameters.len()
-                && other.is_accessible_from(self.class)
+                && other.is_accessible_from(user)
                 && other.is_member_of(class)
-        });
-        let signatures = others.map(|other| {
-            let signature = types.signature_in(site, other);
-            if member.is_constructor() { signature.with_diamond(class) } else { signature }
-        });
-        Overloads::Known(signatures.collect())
+        }))
+    }
+
+    pub fn signature_of_rival(&self, site: Type<'a>, rival: &'a Member<'a>) -> Signature<'a> {
+        let signature = self.types.signature_in(site, rival);
+        if rival.is_constructor() { signature.with_diamond(rival.owner) } else { signature }
     }
 
     /// Casts the arguments by which another method could be chosen.
@@ -130,11 +143,11 @@ impl<'a> Typer<'a> {
         rival.parameters.len() == lambda.parameters.len() && !loses_result
     }
 
-    fn is_unknown(&self, whole: Type<'a>) -> bool {
+    pub fn is_unknown(&self, whole: Type<'a>) -> bool {
         whole.symbol().is_some_and(|it| !it.is_complete())
     }
 
-    fn is_more_specific(&mut self, own: Signature<'a>, other: Signature<'a>) -> bool {
+    pub fn is_more_specific(&mut self, own: Signature<'a>, other: Signature<'a>) -> bool {
         self.solver.probe(|solver| {
             let instance = solver.instantiate(other);
             own.parameters

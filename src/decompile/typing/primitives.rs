@@ -2,6 +2,7 @@
 //! `boolean` or a `char` for an `int`, and the other way round.
 
 use super::Typer;
+use super::switches::Yielded;
 use crate::decompile::int_types::IntTypes;
 use crate::decompile::syntax::*;
 use crate::decompile::types::*;
@@ -29,6 +30,11 @@ impl<'a> Typer<'a> {
                 expression.java_type =
                     if target == Type::BYTE || target == Type::SHORT { Type::INT } else { target };
                 return;
+            }
+            Kind::Switch(_)
+                if fits || target == Type::BOOLEAN && expression.java_type.is_int_like() =>
+            {
+                return self.switch_expression(expression, Yielded::Exact(target));
             }
             Kind::Conditional if expression.java_type.is_primitive() => {
                 return self.convert_branches(expression, target);

@@ -3,8 +3,13 @@
 use std::ops::Range;
 
 use super::{Breakable, Nester, Span};
-use crate::decompile::failure::Result;
+use crate::decompile::failure::{Failure, Result};
 use crate::decompile::syntax::*;
+
+/// Other compilers jump straight out for `if (…) break;` too, which reads better than a long or deeply
+/// nested `if` before the `break`.
+const GUARDED_BLOCKS: usize = 12;
+const GUARDED_DEPTH: usize = 10;
 
 impl<'a> Nester<'a, '_> {
     pub(super) fn add_if(
@@ -27,8 +32,27 @@ impl<'a> Nester<'a, '_> {
             && span.after(end) == far
             && self.entries[start].0 == block
             && self.first_open(start + 1..end, start)? == end;
-        if encloses == is_reversed {
+        let guarded = if encloses || near != start || is_reversed {
+            None
+        } else {
+            self.guarded_end(block, far, span, body)?
+        };
+        if (encloses || guarded.is_some()) == is_reversed {
             negate();
+        }
+        if let Some(end) = guarded {
+            let after = span.after(end);
+            let goes_on = (start..end).any(|it| self.blocks.all[it].successors.contains(&after));
+            let then = self.body(start, Span { end, follow: if goes_on { after } else { far } })?;
+            let mut jump = self.jump(block, far, None);
+            body.push(
+                choice.with_bodies([
+                    then,
+                    if goes_on { std::mem::take(&mut jump) } else { Vec::new() },
+                ]),
+            );
+            body.extend(jump);
+            return Ok(end);
         }
         if !encloses {
             body.push(choice.with_bodies([
@@ -40,12 +64,44 @@ impl<'a> Nester<'a, '_> {
         }
         let else_end = self.else_end(start..end, span)?;
         let follow = span.after(else_end);
-        let bodies = [
+        let mut bodies = [
             self.body(start, Span { end, follow })?,
             self.body(end, Span { end: else_end, follow })?,
         ];
+        // The code for a record pattern ends in a jump, which looks like an empty branch.
+        if bodies[0].is_empty()
+            && choice.expressions[0].contains(&mut |it| matches!(it.kind, Kind::Match(_)))
+        {
+            choice.expressions[0].replace_with(Expression::negated);
+            bodies.reverse();
+        }
         body.push(choice.with_bodies(bodies));
         Ok(else_end)
+    }
+
+    /// Where a `break` or a `continue` follows an `if`, javac lets the test jump straight to its target,
+    /// `far`. This gives the end of the blocks that the test then guards.
+    fn guarded_end(
+        &self,
+        test: usize,
+        far: usize,
+        span: Span,
+        before: &Body<'a>,
+    ) -> Result<Option<usize>> {
+        let start = test + 1;
+        let is_loop_test =
+            before.is_empty() && self.breakables.last().is_some_and(|it| it.start == Some(test));
+        if is_loop_test
+            || start >= span.end
+            || self.entries[start].0 != test
+            || self.depth > GUARDED_DEPTH
+            || self.breaking_to(far).is_none()
+            || self.blocks.all[start].is_jump()
+        {
+            return Ok(None);
+        }
+        let end = self.first_open(start + 1..span.end, start)?;
+        Ok(Some(end).filter(|end| end - start <= GUARDED_BLOCKS))
     }
 
     /// The blocks after the first branch of an `if` are its `else`, if that branch jumps over them.
@@ -76,27 +132,33 @@ impl<'a> Nester<'a, '_> {
         span: Span,
         body: &mut Body<'a>,
     ) -> Result<usize> {
-        let mut cases: Vec<_> =
-            self.blocks.all[block].successors.iter().copied().zip(labels).collect();
+        let successors = self.blocks.all[block].successors.clone();
+        let is_enhanced = labels.iter().flatten().any(CaseLabel::is_enhanced);
+        let has_patterns =
+            labels.iter().flatten().any(|it| matches!(it, CaseLabel::Pattern { .. }));
+        let original = if has_patterns { labels.clone() } else { Vec::new() };
+        let mut cases: Vec<_> = successors.into_iter().zip(labels).collect();
         cases.sort_by_key(|case| case.0);
         cases.dedup_by(|later, earlier| {
-            later.0 == earlier.0 && {
+            later.0 == earlier.0 && !has_patterns && {
                 earlier.1.append(&mut later.1);
                 true
             }
         });
         let end = self.switch_end(block, &cases, span)?;
-        let (label, follow) = (self.label(block, false), span.after(end));
+        let (label, follow) = (self.label(block, 0), span.after(end));
         self.breakables.push(Breakable { label, start: None, follow });
         let (inside, outside): (Vec<_>, Vec<_>) =
             cases.into_iter().partition(|case| (block + 1..end).contains(&case.0));
         let (mut labels, mut bodies) = (Vec::new(), Vec::new());
-        for (target, group) in
-            outside.into_iter().filter(|case| case.0 != follow || case.1 != [CaseLabel::Default])
-        {
-            labels.push(group);
-            bodies.push(self.jump(block, target, None));
-        }
+        let is_needed = |case: &(usize, Vec<CaseLabel>)| {
+            is_enhanced || case.0 != follow || case.1 != [CaseLabel::Default]
+        };
+        let outside: Vec<_> = outside
+            .into_iter()
+            .filter(is_needed)
+            .map(|(target, group)| (group, self.jump(block, target, None)))
+            .collect();
         for (position, (start, group)) in inside.iter().enumerate() {
             labels.push(group.clone());
             bodies.push(match inside.get(position + 1) {
@@ -105,6 +167,22 @@ impl<'a> Nester<'a, '_> {
             });
         }
         self.breakables.pop();
+        if let Some(last) = bodies
+            .last_mut()
+            .filter(|it| (has_patterns || !outside.is_empty()) && completes_normally(it))
+        {
+            last.push(Statement::new(Form::Break(label), []));
+        }
+        // A case that only leaves comes last, where it is usually written.
+        outside.into_iter().for_each(|(group, jump)| {
+            labels.push(group);
+            bodies.push(jump)
+        });
+        if has_patterns {
+            self.task.budget.charge(labels.len() * labels.len() / 4)?;
+            bodies = in_order_of(&original, &labels, bodies).ok_or(Failure::UnknownPattern)?;
+            labels = original;
+        }
         body.push(Statement::new(Form::Switch(label, labels), selector).with_bodies(bodies));
         Ok(end)
     }
@@ -144,4 +222,18 @@ impl<'a> Nester<'a, '_> {
     fn is_jumped_over(&self, cases: Range<usize>, span: Span) -> bool {
         cases.into_iter().any(|it| self.blocks.all[it].successors.contains(&span.follow))
     }
+}
+
+/// Patterns are tried in the order in which they are written, so the bodies must get that order again.
+fn in_order_of<'a>(
+    wanted: &[Vec<CaseLabel<'a>>],
+    labels: &[Vec<CaseLabel<'a>>],
+    bodies: Vec<Body<'a>>,
+) -> Option<Vec<Body<'a>>> {
+    let mut cases: Vec<_> = labels.iter().zip(bodies).collect();
+    let take = |group| {
+        Some(cases.remove(cases.iter().position(|it| it.0 == group)?).1)
+            .filter(|it| !completes_normally(it))
+    };
+    wanted.iter().map(take).collect()
 }

@@ -2,6 +2,7 @@
 //! is entered only at its start. A jump that no loop or `switch` provides for leaves a labelled block.
 
 mod choices;
+mod loops;
 mod tries;
 
 use std::ops::Range;
@@ -89,9 +90,10 @@ pub fn nest<'a>(blocks: Blocks<'a>, task: &Task<'a, '_>) -> Result<Body<'a>> {
 }
 
 impl<'a> Nester<'a, '_> {
-    /// The labels of blocks are the positions after them. These come past all of those.
-    fn label(&self, block: usize, is_loop: bool) -> Label {
-        Label(self.blocks.all.len() * (3 + usize::from(is_loop)) + block)
+    /// The labels of blocks are the positions after them. These come past all of those. The
+    /// `rank` tells apart the `switch` and the loops that start at one block.
+    fn label(&self, block: usize, rank: usize) -> Label {
+        Label(self.blocks.all.len() * (3 + rank) + block)
     }
 
     /// The first block of the range that can be entered from before `start`.
@@ -167,7 +169,10 @@ impl<'a> Nester<'a, '_> {
                 .or_insert(from);
             Form::Break(Label(target))
         });
-        vec![Statement { line: self.blocks.all[from].line, ..Statement::new(form, []) }]
+        // A test that jumps by itself had no statement for that.
+        let line =
+            Some(&self.blocks.all[from]).filter(|it| it.successors.len() == 1).map(|it| it.line);
+        vec![Statement { line: line.unwrap_or_default(), ..Statement::new(form, []) }]
     }
 
     /// Each of these adds the statement that starts at a block, and returns the block after it.
@@ -193,40 +198,5 @@ impl<'a> Nester<'a, '_> {
                 Ok(block + 1)
             }
         }
-    }
-
-    fn add_loop(&mut self, start: usize, span: Span, body: &mut Body<'a>) -> Result<usize> {
-        let mut end = std::mem::take(&mut self.loop_ends[start]);
-        // What never goes round again is still part of the loop if it is part of a `try` in it, or
-        // comes before the place to which its condition leads.
-        let exit = self.blocks.all[start]
-            .successors
-            .iter()
-            .copied()
-            .filter(|it| *it <= span.end)
-            .max()
-            .unwrap_or(0);
-        while end < span.end && self.entries[end].0 >= start {
-            let inner_try = |block| self.blocks.try_at(block, self.try_depth + 1);
-            end = match self.is_handler[end] {
-                true => self.first_open(end + 1..span.end, end)?,
-                false
-                    if end < exit
-                        || inner_try(end).is_some_and(|it| inner_try(end - 1) == Some(it)) =>
-                {
-                    self.loop_ends[end].max(end + 1)
-                }
-                false => break,
-            };
-        }
-        let label = self.label(start, true);
-        self.breakables.push(Breakable { label, start: Some(start), follow: span.after(end) });
-        let inside = self.body(start, Span { end, follow: start })?;
-        self.breakables.pop();
-        body.push(
-            Statement::new(Form::Loop(label, LoopForm::TestsFirst), [Expression::boolean(true)])
-                .with_bodies([inside]),
-        );
-        Ok(end)
     }
 }

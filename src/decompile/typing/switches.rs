@@ -1,0 +1,134 @@
+//! The selector and the patterns of a `switch`, the patterns of `instanceof`, and the values of a switch
+//! expression.
+
+use super::Typer;
+use crate::classfile::attribute::Attributes;
+use crate::decompile::int_types::IntTypes;
+use crate::decompile::syntax::*;
+use crate::decompile::types::*;
+
+/// The type that each `yield` of a switch expression must give.
+#[derive(Clone, Copy)]
+pub enum Yielded<'a> {
+    /// The expression is assigned or returned, so each value is converted as if it were.
+    Assigned(Type<'a>),
+    /// The expression takes its type from its values, so each must have this very one.
+    Exact(Type<'a>),
+}
+
+impl<'a> Typer<'a> {
+    pub fn switch_expression(&mut self, expression: &mut Expression<'a>, yielded: Yielded<'a>) {
+        let Kind::Switch(switch) = &mut expression.kind else { return };
+        let outer = std::mem::replace(&mut self.yielded, yielded);
+        self.statement(switch);
+        self.yielded = outer;
+        let (Yielded::Assigned(result) | Yielded::Exact(result)) = yielded;
+        expression.java_type = result;
+    }
+
+    pub fn yield_value(&mut self, value: &mut Expression<'a>) {
+        match self.yielded {
+            Yielded::Assigned(target) => self.assign(value, target),
+            Yielded::Exact(target) if target.is_primitive() => {
+                self.convert(value, target, false);
+                if value.java_type != target {
+                    value.replace_with(|it| it.cast(target));
+                }
+            }
+            Yielded::Exact(target) => {
+                let actual = self.alone(value);
+                if actual != target && actual != Type::Null {
+                    self.cast(value, target);
+                }
+            }
+        }
+    }
+
+    pub fn selector(&mut self, selector: &mut Expression<'a>, labels: &[Vec<CaseLabel<'a>>]) {
+        let (known, labels) = (selector.java_type, || labels.iter().flatten());
+        if known.is_primitive() {
+            self.assign(selector, Type::INT);
+            let fits = |label: &CaseLabel| match *label {
+                CaseLabel::Int(key) => {
+                    IntTypes::of(&Expression::int(key)).can_be_held_by(selector.java_type)
+                }
+                _ => true,
+            };
+            return if !labels().all(fits) {
+                selector.replace_with(|it| it.cast(Type::INT))
+            };
+        }
+        let patterns = || {
+            labels().filter_map(|it| {
+                if let CaseLabel::Pattern { pattern, .. } = it { Some(*pattern) } else { None }
+            })
+        };
+        let is_string =
+            patterns().next().is_none() && labels().any(|it| matches!(it, CaseLabel::String(_)));
+        let known = if is_string { self.types.string() } else { known };
+        self.open(selector, Some(known));
+        let actual = self.close(selector);
+        if !self.types.is_erased_subtype(actual, known)
+            || actual.symbol().is_none() && patterns().next().is_none()
+        {
+            self.cast(selector, known);
+        }
+        if !patterns().fold(true, |all, it| self.pattern(it, selector.java_type) && all) {
+            self.cast(selector, self.types.object());
+            patterns().for_each(|it| _ = self.pattern(it, selector.java_type));
+        }
+    }
+
+    /// Before Java 21, the pattern of an `instanceof` may not be sure to match.
+    pub fn matches(&mut self, pattern: Pattern<'a>, tested: &mut Expression<'a>) {
+        let (actual, variable) = (self.alone(tested), pattern.variable);
+        let is_allowed = self.version() >= versions::PATTERN_SWITCHES;
+        let is_sure = !is_allowed && self.types.is_erased_subtype(actual, variable.java_type.get());
+        if !self.pattern(pattern, actual) || is_sure {
+            variable.java_type.set(self.types.erasure(variable.java_type.get()));
+            self.cast(tested, self.types.object());
+        }
+    }
+
+    /// Gives the variables of a pattern types that it can test for, which type arguments are only if
+    /// they follow from the `actual` type. Tells whether the compiler will let a value of that type match.
+    fn pattern(&mut self, pattern: Pattern<'a>, actual: Type<'a>) -> bool {
+        let (types, variable) = (self.types, pattern.variable);
+        let stated = variable.java_type.get();
+        if pattern.is_total {
+            if variable.name.get().is_none() || !self.solver.is_subtype(actual, stated) {
+                variable.java_type.set(self.nameable_supertype(actual));
+            }
+            return true;
+        }
+        let shared = types.erasure(actual).symbol().and_then(|it| types.as_super(stated, it));
+        let is_implied = shared == Some(actual)
+            && stated
+                .arguments()
+                .iter()
+                .all(|it| *it == Type::Any || actual.arguments().contains(it));
+        let is_reifiable = !stated.element().mentions(&mut |it| {
+            it != Type::Any && (it != stated.element() || it.symbol().is_none())
+        });
+        if !is_implied && !is_reifiable {
+            variable.java_type.set(types.erasure(stated));
+        }
+        if let Some((components, record)) = pattern.components.zip(stated.symbol()) {
+            let site = types.capture(types.as_subclass(actual, record));
+            let names = record.model().into_iter().flat_map(|class| {
+                class
+                    .attributes
+                    .record()
+                    .into_iter()
+                    .flat_map(|it| &it.0)
+                    .map(|it| class.pool.utf8(it.name))
+            });
+            for (component, field) in
+                components.iter().zip(names.filter_map(|it| record.fields_named(it).next()))
+            {
+                self.pattern(*component, types.signature_in(site, field).result);
+            }
+        }
+        self.solver.is_castable(actual, variable.java_type.get())
+    }
+}
