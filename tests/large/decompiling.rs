@@ -1,7 +1,7 @@
 //! The java view on real libraries, on the JDK, and on what other compilers emit.
 
 use crate::jdk;
-use crate::support::round_trip::assert_same_behaviour;
+use crate::support::round_trip::{assert_same_behaviour, assert_source_comes_back};
 use crate::support::{JDK, Scratch, assert_has, assert_same_files};
 
 #[test]
@@ -11,6 +11,34 @@ fn the_corners_of_java_behave_the_same_from_ecj_and_from_javac_8_and_25() {
     for level in [8, 17, 25] {
         assert_same_behaviour(&jdk(25), level, "javac -g", "javac");
     }
+}
+
+#[test]
+fn the_forms_of_java_come_back_as_they_were_written_from_javac_8_and_25() {
+    assert_source_comes_back(&jdk(8), 8);
+    [8, 17, 25].into_iter().for_each(|level| assert_source_comes_back(&jdk(25), level));
+}
+
+#[test]
+fn the_text_of_java_util_is_as_short_as_its_source_and_has_few_more_labels() {
+    let report =
+        Scratch::new().sh(&format!("$PROJECT/scripts/compare-with-source {} java/util", jdk(21)));
+    assert!(last_figure(&report, 0) <= 1.1 && last_figure(&report, 1) < 0.5, "{report}");
+}
+
+#[test]
+fn a_class_whose_source_did_not_change_from_jdk_21_to_25_keeps_its_text() {
+    let report = Scratch::new().sh(&format!(
+        "$PROJECT/scripts/compare-with-source --unchanged {} {}",
+        jdk(21),
+        jdk(25)
+    ));
+    assert!(last_figure(&report, 0) >= 98.0, "{report}");
+}
+
+fn last_figure(report: &str, line: usize) -> f64 {
+    let word = report.lines().nth(line).and_then(|it| it.rsplit(' ').next());
+    word.unwrap().trim_end_matches('%').parse().unwrap()
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The java view: its files, and that its text does what the classes do.
 
 use crate::support::class_file::{ClassFile, PUBLIC_STATIC, RETURN, load, u2s};
-use crate::support::round_trip::assert_same_behaviour;
+use crate::support::round_trip::{assert_same_behaviour, assert_source_comes_back};
 use crate::support::{JDK, Scratch, assert_has, assert_same_files};
 
 const MARK: &str = "// jarfs: not decompiled: ";
@@ -18,6 +18,11 @@ fn the_corners_of_java_17_behave_the_same() {
     for compiler in ["javac -g", "javac -g:none"] {
         assert_same_behaviour(JDK.to_str().unwrap(), 17, compiler, "javac");
     }
+}
+
+#[test]
+fn the_forms_of_java_8_and_17_come_back_as_they_were_written() {
+    [8, 17].into_iter().for_each(|level| assert_source_comes_back(JDK.to_str().unwrap(), level));
 }
 
 #[test]

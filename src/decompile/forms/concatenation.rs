@@ -1,22 +1,64 @@
-//! A `StringBuilder` that is made, filled and read in one expression is a string concatenation.
+//! A `StringBuilder` that is made, filled and read in one expression is a string concatenation. One
+//! that starts with the variable to which it is assigned is a `+=`.
 
-use crate::decompile::code::Task;
-use crate::decompile::syntax::{Body, Expression, Form, Kind, Walk, versions};
+use crate::decompile::code::{Task, fold};
+use crate::decompile::failure::Result;
+use crate::decompile::syntax::*;
 use crate::decompile::types::{Reference, Type};
 
-pub fn restore<'a>(body: &mut Body<'a>, task: &Task<'a, '_>) {
-    body.for_each_statement(&mut |statement| {
-        for (position, expression) in statement.expressions.iter_mut().enumerate() {
-            expression
-                .operands
-                .iter_mut()
-                .for_each(|it| it.rewrite(&mut |it| restore_one(it, task)));
-            // A concatenation cannot stand as a statement, or as the update of a loop.
-            if statement.form != Form::Expression && position == 0 {
-                restore_one(expression, task);
+pub fn restore<'a>(body: &mut Body<'a>, task: &Task<'a, '_>) -> Result<()> {
+    for_each_body(body, &mut |body| {
+        let room = Vec::with_capacity(body.len());
+        for mut statement in std::mem::replace(body, room) {
+            take_builder(body, &mut statement);
+            for (position, expression) in statement.expressions.iter_mut().enumerate() {
+                expression
+                    .operands
+                    .iter_mut()
+                    .for_each(|it| it.rewrite(&mut |it| restore_one(it, task)));
+                // A concatenation cannot stand as a statement, or as the update of a loop.
+                if statement.form != Form::Expression && position == 0 {
+                    restore_one(expression, task);
+                }
+            }
+            match make_compound(&mut statement) {
+                Some(()) => _ = fold::append(body, statement, task.budget),
+                None => body.push(statement),
             }
         }
     });
+    task.budget.charge(0)
+}
+
+/// For `a.b += c`, javac makes the builder before it evaluates `a`, which no program can notice.
+fn take_builder<'a>(before: &mut Body<'a>, statement: &mut Statement<'a>) -> Option<()> {
+    let position = before.len().checked_sub(1 + statement.assignment()?.0.operands.len())?;
+    let (builder, creation) =
+        before[position].definition().filter(|it| it.0.is_temporary() && it.0.has_uses(1, 1))?;
+    let is_empty = matches!(&creation.kind, Kind::Construct(it) if is_of_builder(it.constructor, b"<init>") && it.written.is_empty());
+    let mut link = Some(statement.value_mut()).filter(|_| is_empty)?;
+    while link.variable() != Some(builder) {
+        link = Some(link).filter(|it| matches!(it.kind, Kind::Call(..)))?.operands.first_mut()?;
+    }
+    *link = before.remove(position).value_mut().take();
+    Some(())
+}
+
+fn make_compound(statement: &mut Statement) -> Option<()> {
+    let (target, value) = statement.assignment()?;
+    let Kind::Concatenation([_, rest @ ..]) = value.kind else { return None };
+    let is_evaluated_once =
+        target.operands.iter().all(|it| it.variable().is_some_and(Variable::is_temporary));
+    (is_evaluated_once
+        && !rest.is_empty()
+        && target.java_type.is_string()
+        && value.operands[0] == *target)
+        .then_some(())?;
+    target.operands.iter().filter_map(Expression::variable).for_each(|it| it.forget(0, 1));
+    statement.value_mut().operands.remove(0);
+    statement.value_mut().kind = Kind::Concatenation(rest);
+    statement.expressions[0].kind = Kind::Assign(Some(Operator::Add));
+    Some(())
 }
 
 fn restore_one<'a>(expression: &mut Expression<'a>, task: &Task<'a, '_>) {

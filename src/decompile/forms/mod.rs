@@ -33,7 +33,7 @@ pub fn restore<'a>(
     loops::restore(&mut body, task.budget)?;
     pattern_scopes::check(&mut body, task)?;
     variable_types::infer(&mut body, task)?;
-    concatenation::restore(&mut body, task);
+    concatenation::restore(&mut body, task)?;
     declarations::place(&mut body, has_dispatch, task.budget)?;
     declarations::join_namesakes(&mut body);
     captures::make_final(&mut body, task)?;

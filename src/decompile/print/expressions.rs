@@ -62,18 +62,6 @@ fn is_complement(expression: &Expression) -> bool {
         )
 }
 
-/// What `s = s + …` appends, if `s += …` would turn the same values into strings.
-fn appended<'e, 'a>(assignment: &'e Expression<'a>) -> Option<&'e [Expression<'a>]> {
-    let (Kind::Assign(None), [target, value]) = (&assignment.kind, &assignment.operands[..]) else {
-        return None;
-    };
-    let (first, rest) =
-        value.operands.split_first().filter(|_| matches!(value.kind, Kind::Concatenation(_)))?;
-    let is_same = target.variable().is_some() && first == target && target.java_type.is_string();
-    (is_same && (rest.len() == 1 || rest.iter().take(2).any(|it| it.java_type.is_string())))
-        .then_some(rest)
-}
-
 fn starts_with_sign(expression: &Expression) -> bool {
     match expression.kind {
         Kind::Literal(Literal::Int(value)) => value < 0,
@@ -128,8 +116,6 @@ impl<'a> Printer<'a> {
                 self.put(".length");
             }
             Kind::Assign(operator) => {
-                let appended = appended(expression);
-                let operator = appended.map_or(*operator, |_| Some(Operator::Add));
                 match operands[0].kind {
                     Kind::Field(field) => {
                         self.field_access(field, operands[0].operands.first(), operator.is_none())
@@ -138,10 +124,10 @@ impl<'a> Printer<'a> {
                 }
                 self.put(&format!(" {}= ", operator.map_or("", |it| spelling_of(it).0)));
                 self.gap(Wrap::Reluctantly);
-                match appended {
-                    Some(parts) => self.nested(|printer| printer.concatenation(parts)),
-                    None if operator.is_some_and(Operator::is_bitwise) => self.mask(&operands[1]),
-                    None => self.expression(&operands[1]),
+                if operator.is_some_and(Operator::is_bitwise) {
+                    self.mask(&operands[1])
+                } else {
+                    self.expression(&operands[1])
                 }
             }
             Kind::Increment { operator, is_postfix } => {

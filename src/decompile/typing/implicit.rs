@@ -118,6 +118,15 @@ impl<'a> Typer<'a> {
                 _ = own == Type::LONG && shorten(value)
                     || self.promote(value, if operator.is_shift() { Type::INT } else { own });
             }
+            // `+=` makes a string of a single value by itself.
+            (Kind::Assign(Some(_)), [_, value]) => {
+                if let (Kind::Concatenation(_), [empty, only]) =
+                    (&value.kind, &mut value.operands[..])
+                    && empty.kind == Kind::Literal(Literal::String(b""))
+                {
+                    *value = only.take();
+                }
+            }
             (Kind::Binary(operator), [left, right]) if left.java_type.is_primitive() => {
                 self.simplify_operands(*operator, left, right)
             }
