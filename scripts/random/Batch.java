@@ -38,7 +38,8 @@ final class Batch {
         delete();
         makeOriginals();
         Command export = decompile(jarfs);
-        compile(sources("decompiled"), Kind.JAVAC_G, "recompiled", "compile error: ");
+        Kind again = kind.release() > 8 ? Kind.NEWER_G : Kind.JAVAC_G;
+        compile(sources("decompiled"), again, "recompiled", "compile error: ");
         run("recompiled", "actual", "");
         for (long seed : remaining()) {
             compare(seed);
@@ -91,7 +92,7 @@ final class Batch {
             if (kind == Kind.FLOW) {
                 Files.write(classes.resolve(name + ".class"), new FlowProgram(seed).bytes(name));
             } else {
-                String text = new SourceProgram(seed + (attempt << 48)).text(name);
+                String text = new SourceProgram(seed + (attempt << 48), kind.release()).text(name);
                 Path source = subdirectory("source").resolve(name + ".java");
                 sources.add(Files.writeString(source, text));
             }

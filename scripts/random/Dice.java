@@ -9,8 +9,21 @@ final class Dice {
     // Unlike java.util.Random, this gives unrelated numbers for neighbouring seeds.
     private final SplittableRandom random;
 
+    /** The Java release whose forms the program may use. */
+    final int release;
+    private int names;
+
     Dice(long seed) {
+        this(seed, 8);
+    }
+
+    Dice(long seed, int release) {
         random = new SplittableRandom(seed);
+        this.release = release;
+    }
+
+    String newName() {
+        return "bound" + names++;
     }
 
     int below(int bound) {

@@ -35,6 +35,9 @@ final class Expressions {
             return leaf(type);
         }
         int inner = depth - 1;
+        if (dice.release > 8 && dice.percent(12)) {
+            return new NewerForms(dice, fields, scope).of(type, inner);
+        }
         return switch (dice.below(12)) {
             case 0 -> leaf(type);
             case 1 -> "Trace.of(" + of(type, inner) + ")";

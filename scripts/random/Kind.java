@@ -6,6 +6,9 @@ enum Kind {
     // Release 8 has StringBuilder and accessors where 17 has invokedynamic and nestmates.
     JAVAC("-g:none", "--release", "8"),
     JAVAC_G("-g", "--release", "17"),
+    // These have the forms of the JDK that runs this program, with and without debug tables.
+    NEWER("-g:none"),
+    NEWER_G("-g"),
     ECJ("-g:none", "-8"),
     ECJ_G("-g", "-17", "-preserveAllLocals"),
     FLOW;
@@ -23,6 +26,11 @@ enum Kind {
             }
         }
         throw new IllegalArgumentException("unknown kind or option: " + name);
+    }
+
+    /** The Java release whose forms its programs have. */
+    int release() {
+        return this == NEWER || this == NEWER_G ? Runtime.version().feature() : 8;
     }
 
     boolean usesEcj() {

@@ -1,14 +1,14 @@
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** A random Java 8 class whose `public static int run(int)` ends and records a trace. */
+/** A random class whose `public static int run(int)` ends and records a trace. */
 final class SourceProgram {
     private final Dice dice;
     private final Fields fields;
     private final Statements statements;
 
-    SourceProgram(long seed) {
-        dice = new Dice(seed);
+    SourceProgram(long seed, int release) {
+        dice = new Dice(seed, release);
         fields = new Fields(dice);
         statements = new Statements(dice, fields);
     }
@@ -25,6 +25,9 @@ final class SourceProgram {
 
         Fragment members = Fragment.line("static " + name + " self;")
                 .then(Fragment.line("static int fuel;"));
+        if (dice.release >= 21) {
+            members = members.then(Fragment.line(NewerForms.RECORD));
+        }
         for (String declaration : fields.declarations()) {
             members = members.then(Fragment.line(declaration));
         }

@@ -261,7 +261,7 @@ impl<'a> Member<'a> {
     }
 
     /// The descriptor without its result.
-    fn parameter_text(&self) -> Name<'a> {
+    pub fn parameter_text(&self) -> Name<'a> {
         &self.descriptor[..memchr::memchr(b')', self.descriptor).unwrap_or(0)]
     }
 

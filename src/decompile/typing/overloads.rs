@@ -38,7 +38,7 @@ impl<'a> Typer<'a> {
             .filter(|it| member.is_constructor() || it.is_complete())?;
         let user = self.class;
         Some(class.methods_named(member.name).iter().copied().filter(move |other| {
-            other.descriptor != member.descriptor
+            other.parameter_text() != member.parameter_text()
                 && !other.has(ACC_BRIDGE)
                 && !other.is_implied.get()
                 && other.is_accessible_from(user)
