@@ -71,9 +71,7 @@ fn lift_with<'a>(
     is_finally_wanted: fn(bool) -> bool,
 ) -> Result<Lifted<'a>> {
     let mut graph = Graph::of(task, analysis)?;
-    if task.restores_patterns {
-        record_patterns::mark_accessors(&mut graph, task);
-    }
+    record_patterns::mark_accessors(&mut graph, task)?;
     let mut webs = Webs::of(&graph, task)?;
     finally::remove_copies(&mut graph, &mut webs, task, is_finally_wanted)?;
     let mut flow = blocks::split(&graph);

@@ -77,13 +77,7 @@ impl<'a> Reader<'a, '_> {
             .checked_sub(is_loop.into())
             .filter(|&it| !is_loop || self.blocks.all[it].successors[..] == [search.block])?;
         let statements = &mut self.blocks.all[first].statements;
-        // What waits on the stack meanwhile is copied before a loop.
-        let is_copy = |it: &&Statement<'a>| {
-            it.definition()
-                .is_some_and(|(copy, value)| copy.is_temporary() && value.is_plain_value())
-        };
-        let end = statements.len()
-            - if is_loop { statements.iter().rev().take_while(is_copy).count() } else { 1 };
+        let end = statements.len() - usize::from(!is_loop);
         let [(value, _), (restart, zero)] = [end.checked_sub(2)?, end - 1]
             .map(|it| statements[it].definition())
             .into_iter()

@@ -15,7 +15,7 @@ use crate::decompile::types::{Reference, Type};
 use crate::limits;
 
 /// Marks the calls of accessors, and takes away the handler that wraps what they throw.
-pub fn mark_accessors(graph: &mut Graph, task: &Task) {
+pub fn mark_accessors(graph: &mut Graph, task: &Task) -> Result<()> {
     let wraps = |handler: usize| {
         let is_called = |node: usize, class, name| {
             matches!(graph.nodes[node].instruction().map(|it| it.operand),
@@ -41,17 +41,32 @@ pub fn mark_accessors(graph: &mut Graph, task: &Task) {
                         && is_called(run[6], b"java/lang/MatchException", b"<init>")
                 })
     };
-    let is_wrapping: Vec<_> = graph
-        .regions
-        .iter()
-        .map(|it| wraps(it.handler) && graph.nodes[it.handler].region == it.outer)
-        .collect();
-    for node in &mut graph.nodes {
-        if let Some(region) = node.region.filter(|&it| is_wrapping[it] && node.is("invokevirtual"))
+    let is_wrapping: Vec<_> = graph.regions.iter().map(|it| wraps(it.handler)).collect();
+    if !is_wrapping.contains(&true) {
+        return Ok(());
+    }
+    for load in 0..graph.nodes.len() {
+        let [call] = graph.nodes[load].next[..] else { continue };
+        let regions: Vec<_> = graph.outwards(graph.nodes[call].region).collect();
+        task.budget.charge(regions.len())?;
+        let Some(position) = regions.iter().position(|&it| is_wrapping[it]) else { continue };
+        // In a `synchronized`, javac lists the handler after one that catches everything.
+        let is_dead = regions[..position]
+            .iter()
+            .any(|&it| graph.nodes[graph.regions[it].handler].role == Role::Catch(&[]));
+        let wrapping = graph.regions[regions[position]];
+        let is_first = position == 0 && graph.nodes[wrapping.handler].region == wrapping.outer;
+        let is_alike =
+            graph.handlers(call).filter(|&it| it != wrapping.handler).eq(graph.handlers(load));
+        if graph.nodes[call].is("invokevirtual")
+            && is_alike
+            && (is_dead || is_first && task.restores_patterns)
         {
-            (node.region, node.is_accessor) = (graph.regions[region].outer, true);
+            graph.nodes[call].region = graph.nodes[load].region;
+            graph.nodes[call].is_accessor = task.restores_patterns;
         }
     }
+    Ok(())
 }
 
 /// What is known of one value that is matched.

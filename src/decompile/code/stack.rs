@@ -89,6 +89,9 @@ pub fn translate<'a>(
     for (start, latches, wanted) in loop_starts {
         for &latch in latches {
             task.budget.charge(8 * wanted.len())?;
+            if task.restores_patterns && ends[latch].stack != wanted {
+                return Err(Failure::UnknownPattern);
+            }
             machine.close_loop(latch, start, &ends[latch].stack, &wanted, blocks);
         }
     }
@@ -109,8 +112,9 @@ impl<'a> Machine<'a, '_> {
             .budget
             .charge(4 * earlier.len() * (merged.stack.len() + merged.uninitialized.len()))?;
         for (depth, value) in merged.stack.iter_mut().enumerate() {
-            let agree =
-                !is_loop && earlier.iter().all(|&it| ends[it].stack.get(depth) == Some(value));
+            // A pattern `switch` loops while values wait on the stack, but does not touch them.
+            let agree = (!is_loop || self.task.restores_patterns)
+                && earlier.iter().all(|&it| ends[it].stack.get(depth) == Some(value));
             if agree || matches!(value.kind, Kind::Uninitialized(_)) {
                 continue;
             }
@@ -140,6 +144,9 @@ impl<'a> Machine<'a, '_> {
         wanted: &[Expression<'a>],
         blocks: &mut Blocks<'a>,
     ) {
+        if brought == wanted {
+            return;
+        }
         let changes = wanted.iter().zip(brought).filter(|(wanted, brought)| wanted != brought);
         let copies: Vec<_> = changes
             .filter_map(|(wanted, brought)| {

@@ -73,7 +73,14 @@ impl<'a> Typer<'a> {
         {
             self.cast(selector, known);
         }
-        if !patterns().fold(true, |all, it| self.pattern(it, selector.java_type) && all) {
+        // A pattern that the bytecode tests must not be one that the compiler takes to match anything.
+        let is_sure = |label: &CaseLabel<'a>| {
+            matches!(label, CaseLabel::Pattern { pattern: Pattern { variable, is_total: false, components: None }, has_guard: false }
+  if self.types.is_erased_subtype(selector.java_type, variable.java_type.get()))
+        };
+        if labels().any(is_sure)
+            || !patterns().fold(true, |all, it| self.pattern(it, selector.java_type) && all)
+        {
             self.cast(selector, self.types.object());
             patterns().for_each(|it| _ = self.pattern(it, selector.java_type));
         }
