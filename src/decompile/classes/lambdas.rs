@@ -1,11 +1,14 @@
 //! A reference to a method that the compiler made of a lambda becomes that lambda.
 
 use super::{Attempt, Nest};
+use crate::classfile::attribute::Attributes;
 use crate::classfile::flags::ACC_PRIVATE;
+use crate::classfile::instruction::Operand;
+use crate::classfile::opcode::Opcode;
 use crate::decompile::code::Parameter;
 use crate::decompile::failure::Result;
 use crate::decompile::syntax::*;
-use crate::decompile::types::{Member, Type};
+use crate::decompile::types::{Member, Reference, Type};
 
 /// Whether no other class can call the method, and no source has it.
 pub fn is_body(method: &Member) -> bool {
@@ -23,6 +26,13 @@ impl<'a> Nest<'a> {
         let method =
             function.method.resolve().filter(|it| it.owner == attempt.method.owner && is_body(it));
         if let Some(method) = method
+            && let Some(constructor) =
+                self.array_constructor(method).filter(|_| expression.operands.is_empty())
+        {
+            expression.kind =
+                Kind::MethodReference(Box::new(Function { method: constructor, ..function }));
+            attempt.implied.borrow_mut().push(method);
+        } else if let Some(method) = method
             && let Some(lambda) = self.lambda(function, method, &expression.operands, attempt)?
         {
             expression.kind = Kind::Lambda(Box::new(lambda));
@@ -42,6 +52,28 @@ impl<'a> Nest<'a> {
             receiver.unwrap();
         }
         Ok(())
+    }
+
+    /// What stands for `T[]::new`, if the method does just that. A parameter with a name of its own
+    /// shows that the source had a lambda.
+    fn array_constructor(&self, method: &'a Member<'a>) -> Option<&'a Reference<'a>> {
+        let code = self
+            .code_of(method)
+            .filter(|_| method.is_static() && method.descriptor.starts_with(b"(I)"))?;
+        let ([load, creation, _], pool) = (&code.code.bytecode.instructions[..], &code.class.pool)
+        else {
+            return None;
+        };
+        let component = match (creation.opcode, creation.operand) {
+            (Opcode::ANewArray, Operand::Pool { index, .. }) => {
+                self.types.of_class_entry(pool.name(index))
+            }
+            (_, Operand::ArrayType(element)) => Type::Primitive(element),
+            _ => return None,
+        };
+        let mut rows = code.code.attributes.local_variable_table().into_iter().flatten();
+        (load.opcode == Opcode::Iload0 && rows.all(|it| pool.utf8(it.name).contains(&b'$')))
+            .then(|| Reference::new(self.types, self.types.array(component), b"<init>", b"(I)V"))
     }
 
     /// `None` if the method cannot be written as a lambda here. It then stays a method.

@@ -126,7 +126,17 @@ impl<'a> Printer<'a> {
 
     /// A name that is made up hides nothing.
     pub fn name_variable(&mut self, variable: &'a Variable<'a>) -> &'a str {
-        let stated = variable.name.get().map(spelling::identifier);
+        // javac has names such as `x$0` and `i$` for variables of its own.
+        let is_real = |name: &Name| {
+            !name.ends_with(b"$") && !name.starts_with(b"x$") && !name.starts_with(b"xva$")
+        };
+        let stated = variable
+            .name
+            .get()
+            .filter(|it| {
+                is_real(it) || self.scope.classes().next().is_some_and(ClassSymbol::is_record)
+            })
+            .map(spelling::identifier);
         let scope = &self.scope;
         let outside = scope.bodies().next().map_or(0, |it| it.1);
         let is_free = |name: &str| match stated.as_deref() == Some(name) {

@@ -264,6 +264,9 @@ impl<'a> Expression<'a> {
         let arguments: Vec<_> =
             captured.iter().cloned().chain(parameters.iter().map(|it| Self::of(it))).collect();
         let call = match function.method {
+            method if method.is_constructor() && method.class.component().is_some() => {
+                Self::new(Kind::NewArray, method.class, arguments)
+            }
             method if method.is_constructor() => Self::construct(method, true, arguments),
             method => {
                 Self::new(Kind::Call(method, function.dispatch), method.erased.result, arguments)

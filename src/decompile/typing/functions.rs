@@ -169,6 +169,10 @@ impl<'a> Typer<'a> {
         given: Signature<'a>,
     ) -> bool {
         let (types, reference) = (self.types, function.method);
+        if reference.is_constructor() && reference.class.component().is_some() {
+            return given.parameters.iter().all(|&it| self.converts_loosely(it, Type::INT))
+                && self.converts_loosely(reference.class, given.result);
+        }
         let (Some(member), Some(class)) = (reference.resolve(), reference.class.symbol()) else {
             return given.parameters == function.erased.parameters;
         };

@@ -190,5 +190,11 @@ impl<'a> Typer<'a> {
             .java_type
             .set(found.map(|it| self.nameable_supertype(it)).filter(is_telling).unwrap_or(erased));
         self.fit_or_cast(value, variable.java_type.get(), known);
+        if value.java_type == variable.java_type.get()
+            && value.kind == Kind::Cast
+            && value.operands[0].function().is_some()
+        {
+            value.unwrap();
+        }
     }
 }
