@@ -69,7 +69,15 @@ impl<'a> Nest<'a> {
             (Kind::Assign(_) | Kind::Increment { .. }, [field, rest @ ..])
                 if matches!(field.kind, Kind::Field(_)) =>
             {
-                field.operands.iter().chain(rest).collect()
+                // `+=` on a string has its parameter inside a concatenation.
+                let parts = rest.iter().flat_map(|it| {
+                    if let Kind::Concatenation(_) = it.kind {
+                        &it.operands
+                    } else {
+                        std::slice::from_ref(it)
+                    }
+                });
+                field.operands.iter().chain(parts).collect()
             }
             _ => return None,
         };

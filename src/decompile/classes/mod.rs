@@ -266,21 +266,21 @@ impl<'a> Nest<'a> {
             method
         });
         let source_form = |expression| self.source_form(expression, attempt);
-        let lift = |restores_patterns| {
+        let lift = |expects_javac| {
             let task = Task {
                 types: self.types,
                 method: code,
                 scope,
                 parameters,
                 source_form: &source_form,
-                restores_patterns,
+                expects_javac,
                 budget: attempt.budget,
             };
             forms::restore(code::lift(&task)?, &task)
         };
-        let has_patterns = code.class.major_version >= versions::PATTERN_SWITCHES;
-        match lift(has_patterns) {
-            Err(_) if has_patterns => lift(false),
+        let is_recent = code.class.major_version >= versions::SWITCH_EXPRESSIONS;
+        match lift(is_recent) {
+            Err(_) if is_recent => lift(false),
             result => result,
         }
     }

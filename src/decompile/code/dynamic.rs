@@ -200,7 +200,7 @@ impl<'a> Machine<'a, '_> {
             .then_some(())?;
         let labels: Vec<_> =
             site.arguments.iter().map(|&it| self.case_label(site, it)).collect::<Option<_>>()?;
-        if self.task.restores_patterns {
+        if self.task.expects_javac {
             let index = Kind::CaseIndex(self.task.types.list(labels));
             return Some(Expression::new(index, Type::INT, self.pop_many(2)));
         }

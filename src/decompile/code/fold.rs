@@ -243,7 +243,7 @@ fn forget_read(place: &Expression) {
         .for_each(|it| it.forget(0, 1));
 }
 
-fn is_step<'a>(operator: Operator, amount: &Expression<'a>, target: &Expression<'a>) -> bool {
+pub fn is_step<'a>(operator: Operator, amount: &Expression<'a>, target: &Expression<'a>) -> bool {
     let ones = [
         Literal::Int(1),
         Literal::Long(1),

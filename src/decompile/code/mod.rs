@@ -36,8 +36,9 @@ pub struct Task<'a, 't> {
     pub parameters: &'t [Parameter<'a>],
     /// Gives a field access, a call or a `new` the form that it had in the source.
     pub source_form: &'t dyn Fn(Expression<'a>) -> Expression<'a>,
-    /// Whether record patterns and the patterns of a `switch` are restored, or else written out.
-    pub restores_patterns: bool,
+    /// Whether patterns and switch expressions are taken to be as javac compiles them. If that fails,
+    /// the method is decompiled again without.
+    pub expects_javac: bool,
     pub budget: &'t Budget,
 }
 

@@ -60,10 +60,10 @@ pub fn mark_accessors(graph: &mut Graph, task: &Task) -> Result<()> {
             graph.handlers(call).filter(|&it| it != wrapping.handler).eq(graph.handlers(load));
         if graph.nodes[call].is("invokevirtual")
             && is_alike
-            && (is_dead || is_first && task.restores_patterns)
+            && (is_dead || is_first && task.expects_javac)
         {
             graph.nodes[call].region = graph.nodes[load].region;
-            graph.nodes[call].is_accessor = task.restores_patterns;
+            graph.nodes[call].is_accessor = task.expects_javac;
         }
     }
     Ok(())

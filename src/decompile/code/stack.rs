@@ -89,7 +89,7 @@ pub fn translate<'a>(
     for (start, latches, wanted) in loop_starts {
         for &latch in latches {
             task.budget.charge(8 * wanted.len())?;
-            if task.restores_patterns && ends[latch].stack != wanted {
+            if task.expects_javac && ends[latch].stack != wanted {
                 return Err(Failure::UnknownPattern);
             }
             machine.close_loop(latch, start, &ends[latch].stack, &wanted, blocks);
@@ -112,8 +112,8 @@ impl<'a> Machine<'a, '_> {
             .budget
             .charge(4 * earlier.len() * (merged.stack.len() + merged.uninitialized.len()))?;
         for (depth, value) in merged.stack.iter_mut().enumerate() {
-            // A pattern `switch` loops while values wait on the stack, but does not touch them.
-            let agree = (!is_loop || self.task.restores_patterns)
+            // A switch expression may loop while values wait on the stack, but does not touch them.
+            let agree = (!is_loop || self.task.expects_javac)
                 && earlier.iter().all(|&it| ends[it].stack.get(depth) == Some(value));
             if agree || matches!(value.kind, Kind::Uninitialized(_)) {
                 continue;

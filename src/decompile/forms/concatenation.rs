@@ -32,11 +32,11 @@ pub fn restore<'a>(body: &mut Body<'a>, task: &Task<'a, '_>) -> Result<()> {
 
 /// For `a.b += c`, javac makes the builder before it evaluates `a`, which no program can notice.
 fn take_builder<'a>(before: &mut Body<'a>, statement: &mut Statement<'a>) -> Option<()> {
-    let position = before.len().checked_sub(1 + statement.assignment()?.0.operands.len())?;
+    let position = before.len().checked_sub(1 + assignment_in(statement)?[0].operands.len())?;
     let (builder, creation) =
         before[position].definition().filter(|it| it.0.is_temporary() && it.0.has_uses(1, 1))?;
     let is_empty = matches!(&creation.kind, Kind::Construct(it) if is_of_builder(it.constructor, b"<init>") && it.written.is_empty());
-    let mut link = Some(statement.value_mut()).filter(|_| is_empty)?;
+    let mut link = Some(&mut assignment_in(statement)?[1]).filter(|_| is_empty)?;
     while link.variable() != Some(builder) {
         link = Some(link).filter(|it| matches!(it.kind, Kind::Call(..)))?.operands.first_mut()?;
     }
@@ -44,8 +44,16 @@ fn take_builder<'a>(before: &mut Body<'a>, statement: &mut Statement<'a>) -> Opt
     Some(())
 }
 
+/// The target and the value of an assignment that is a statement, or that an accessor returns.
+fn assignment_in<'s, 'a>(statement: &'s mut Statement<'a>) -> Option<&'s mut [Expression<'a>; 2]> {
+    let whole = statement.expressions.first_mut().filter(|it| {
+        it.kind == Kind::Assign(None) && matches!(statement.form, Form::Expression | Form::Return)
+    })?;
+    whole.operands.first_chunk_mut()
+}
+
 fn make_compound(statement: &mut Statement) -> Option<()> {
-    let (target, value) = statement.assignment()?;
+    let [target, value] = assignment_in(statement)?;
     let Kind::Concatenation([_, rest @ ..]) = value.kind else { return None };
     let is_evaluated_once =
         target.operands.iter().all(|it| it.variable().is_some_and(Variable::is_temporary));
@@ -55,8 +63,8 @@ fn make_compound(statement: &mut Statement) -> Option<()> {
         && value.operands[0] == *target)
         .then_some(())?;
     target.operands.iter().filter_map(Expression::variable).for_each(|it| it.forget(0, 1));
-    statement.value_mut().operands.remove(0);
-    statement.value_mut().kind = Kind::Concatenation(rest);
+    value.operands.remove(0);
+    value.kind = Kind::Concatenation(rest);
     statement.expressions[0].kind = Kind::Assign(Some(Operator::Add));
     Some(())
 }

@@ -1,6 +1,7 @@
 //! From plain statements to the forms of the source, within one method or lambda. Each pass replaces
 //! one exact pattern of a compiler, or leaves it alone.
 
+mod boxed_updates;
 mod captures;
 mod clauses;
 mod concatenation;
@@ -30,9 +31,11 @@ pub fn restore<'a>(
     clauses::restore(&mut body, task.types)?;
     resources::restore(&mut body);
     clauses::join_finally(&mut body);
+
     loops::restore(&mut body, task.budget)?;
     pattern_scopes::check(&mut body, task)?;
     variable_types::infer(&mut body, task)?;
+    boxed_updates::restore(&mut body, task)?;
     concatenation::restore(&mut body, task)?;
     declarations::place(&mut body, has_dispatch, task.budget)?;
     declarations::join_namesakes(&mut body);

@@ -110,6 +110,17 @@ impl<'a> Reference<'a> {
         self.descriptor.starts_with(b"(")
     }
 
+    /// Whether it gives the value of a box, as `Integer.intValue` does.
+    pub fn unboxes(&self) -> bool {
+        let (Some(class), Type::Primitive(result)) = (self.class.symbol(), self.erased.result)
+        else {
+            return false;
+        };
+        self.name.strip_suffix(b"Value") == Some(result.name().as_bytes())
+            && self.erased.parameters.is_empty()
+            && class.types.unboxed(self.class) == Some(self.erased.result)
+    }
+
     /// Whether it is the `close` of an `AutoCloseable`, as far as the class path tells.
     pub fn closes_resource(&self) -> bool {
         let is_closeable = |class: &'a ClassSymbol<'a>| {

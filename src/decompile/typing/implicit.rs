@@ -15,6 +15,14 @@ enum Conversion {
     Widening,
 }
 
+/// What is taken from a `char` to count from the first digit or letter is that `char`.
+fn spell_as_letter(operator: Operator, left: Type, right: &mut Expression) {
+    let is_first = right.int_value().is_some_and(|it| b"0Aa".map(i32::from).contains(&it));
+    if operator == Operator::Subtract && left == Type::CHAR && is_first {
+        right.java_type = Type::CHAR;
+    }
+}
+
 /// Beside another `long`, a literal needs no `L`.
 fn shorten(operand: &mut Expression) -> bool {
     let Kind::Literal(Literal::Long(value)) = operand.kind else { return false };
@@ -38,11 +46,8 @@ impl<'a> Typer<'a> {
                 (method.erased.parameters == [primitive] && value.java_type == primitive)
                     .then_some(Conversion::Boxing)
             }
-            Kind::Call(method, Dispatch::Virtual) => {
-                let name = method.name.strip_suffix(b"Value")?;
-                let Type::Primitive(primitive) = types.unboxed(method.class)? else { return None };
-                let is_boxed = types.erasure(value.java_type) == method.class;
-                (name == primitive.name().as_bytes() && is_boxed).then_some(Conversion::Unboxing)
+            Kind::Call(method, Dispatch::Virtual) if method.unboxes() => {
+                (types.erasure(value.java_type) == method.class).then_some(Conversion::Unboxing)
             }
             _ => None,
         }
@@ -114,9 +119,13 @@ impl<'a> Typer<'a> {
             (Kind::Assign(None), [target, value]) => {
                 self.convert_by_assignment(value, target.java_type)
             }
-            (Kind::Assign(Some(operator)), [_, value]) if own.is_primitive() => {
-                _ = own == Type::LONG && shorten(value)
-                    || self.promote(value, if operator.is_shift() { Type::INT } else { own });
+            (Kind::Assign(Some(operator)), [_, value]) if !value.java_type.is_string() => {
+                let own = self.types.unboxed(own).unwrap_or(own);
+                match operator.is_shift() {
+                    true => self.simplify_distance(value),
+                    false => _ = own == Type::LONG && shorten(value) || self.promote(value, own),
+                }
+                spell_as_letter(*operator, own, value);
             }
             // `+=` makes a string of a single value by itself.
             (Kind::Assign(Some(_)), [_, value]) => {
@@ -169,6 +178,14 @@ impl<'a> Typer<'a> {
                 && self.types.unboxed(branch.java_type).is_none()
     }
 
+    /// The compiler narrows the distance of a shift by itself.
+    fn simplify_distance(&mut self, distance: &mut Expression<'a>) {
+        if distance.java_type == Type::INT && distance.uncast().java_type == Type::LONG {
+            distance.unwrap();
+        }
+        self.remove(Conversion::Unboxing, distance);
+    }
+
     /// One operand must keep the type in which the operator works, and two boxes would be compared as objects.
     fn simplify_operands(
         &mut self,
@@ -176,7 +193,10 @@ impl<'a> Typer<'a> {
         left: &mut Expression<'a>,
         right: &mut Expression<'a>,
     ) {
-        if !operator.is_shift() && left.java_type == right.java_type {
+        spell_as_letter(operator, left.java_type, right);
+        if operator.is_shift() {
+            self.simplify_distance(right);
+        } else if left.java_type == right.java_type {
             _ = shorten(right)
                 || shorten(left)
                 || self.remove(Conversion::Widening, right)
