@@ -48,6 +48,16 @@ fn random_programs_from_ecj_behave_the_same() {
 }
 
 #[test]
+fn random_programs_with_patterns_behave_the_same() {
+    let command = format!(
+        "PATH={}/bin:$PATH $PROJECT/scripts/random-programs --count 125 newer newer-g",
+        jdk(25)
+    );
+    let report = Scratch::new().sh(&command);
+    assert_eq!(report.matches("125 of 125 programs behave the same").count(), 2, "{report}");
+}
+
+#[test]
 fn a_local_class_captures_a_variable_whose_slot_had_another_use() {
     Scratch::new().sh("$PROJECT/scripts/random-programs --first 11177 --count 1 ecj");
 }

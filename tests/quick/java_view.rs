@@ -28,8 +28,8 @@ fn the_forms_of_java_8_and_17_come_back_as_they_were_written() {
 #[test]
 fn random_programs_and_random_flow_behave_the_same() {
     let report =
-        Scratch::new().sh("$PROJECT/scripts/random-programs --count 40 javac javac-g flow");
-    assert_eq!(report.matches("40 of 40 programs behave the same").count(), 3, "{report}");
+        Scratch::new().sh("$PROJECT/scripts/random-programs --count 40 javac javac-g newer flow");
+    assert_eq!(report.matches("40 of 40 programs behave the same").count(), 4, "{report}");
 }
 
 #[test]

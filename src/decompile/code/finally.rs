@@ -37,7 +37,7 @@ pub fn remove_copies(
     for region in regions {
         let handler = graph.regions[region].handler;
         task.budget.charge(graph.nodes.len() + graph.regions.len())?;
-        if graph.regions.iter().filter(|it| it.handler == handler).count() == 1
+        if seen.iter().filter(|&&it| graph.regions[it].handler == handler).count() == 1
             && graph.nodes[handler].region == graph.regions[region].outer
             && let Some(clause) = Clause::at(handler, graph, webs, task)
             && is_wanted(clause.is_monitor)

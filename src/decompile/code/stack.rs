@@ -89,8 +89,14 @@ pub fn translate<'a>(
     for (start, latches, wanted) in loop_starts {
         for &latch in latches {
             task.budget.charge(8 * wanted.len())?;
-            if task.expects_javac && ends[latch].stack != wanted {
-                return Err(Failure::UnknownPattern);
+            let is_fixed =
+                |value: &Expression| task.expects_javac || matches!(value.kind, Kind::This(_));
+            if wanted
+                .iter()
+                .zip(&ends[latch].stack)
+                .any(|(wanted, brought)| is_fixed(wanted) && wanted != brought)
+            {
+                return Err(Failure::Inexpressible("a loop replaces `this` on the stack"));
             }
             machine.close_loop(latch, start, &ends[latch].stack, &wanted, blocks);
         }
@@ -113,7 +119,9 @@ impl<'a> Machine<'a, '_> {
             .charge(4 * earlier.len() * (merged.stack.len() + merged.uninitialized.len()))?;
         for (depth, value) in merged.stack.iter_mut().enumerate() {
             // A switch expression may loop while values wait on the stack, but does not touch them.
-            let agree = (!is_loop || self.task.expects_javac)
+            // No variable could have the type of an anonymous class.
+            let is_unnameable = matches!(value.kind, Kind::This(class) if class.is_anonymous());
+            let agree = (!is_loop || self.task.expects_javac || is_unnameable)
                 && earlier.iter().all(|&it| ends[it].stack.get(depth) == Some(value));
             if agree || matches!(value.kind, Kind::Uninitialized(_)) {
                 continue;
