@@ -308,3 +308,14 @@ fn a_method_past_a_limit_falls_back() {
     assert_has(&text, &format!("{MARK}its nesting is past the limit"));
     assert_has(&text, &format!("{MARK}the number of steps to decompile it is past the limit"));
 }
+
+#[test]
+fn a_parameter_is_final_where_the_class_says_so() {
+    let scratch = Scratch::new();
+    scratch.compile(
+        "app",
+        "-parameters",
+        &[("A.java", "class A { void f(final int one, int other) {} }")],
+    );
+    assert_has(&scratch.sh("jarfs cat --view java app"), "void f(final int one, int other) {}");
+}

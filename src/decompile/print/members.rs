@@ -161,6 +161,19 @@ impl<'a> Printer<'a> {
                 parameters.len(),
             );
             printer.annotations(class, &declared, " ");
+            let row = attributes
+                .method_parameters()
+                .filter(|rows| rows.len() == signature.parameters.len())
+                .map(|rows| &rows[declaration.first_parameter + position]);
+            printer.put(
+                if row.is_some_and(|it| it.access_flags & ACC_FINAL != 0)
+                    && parameter.writes.get() <= 1
+                {
+                    "final "
+                } else {
+                    ""
+                },
+            );
             let annotations = TypeAnnotations::of(
                 class,
                 attributes,
