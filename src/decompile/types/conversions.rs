@@ -29,6 +29,17 @@ impl<'a> Types<'a> {
         Self::boxes().iter().find(|it| it.0 != Type::VOID && erased.is_class(it.1)).map(|it| it.0)
     }
 
+    /// A wildcard that contains two type arguments.
+    fn wildcard_over(&'a self, one: Type<'a>, other: Type<'a>) -> Type<'a> {
+        let [one, other] = [one, other].map(|it| self.erasure(it).symbol());
+        let mut ancestors = one.into_iter().flat_map(ClassSymbol::ancestors).copied();
+        let shared = ancestors.find(|it| other.is_some_and(|other| other.is_subclass_of(it)));
+        shared
+            .map(ClassSymbol::raw)
+            .filter(|it| !it.is_object() && !it.is_raw())
+            .map_or(Type::Any, |it| Type::Extends(self.keep(it)))
+    }
+
     pub fn is_assignable(&'a self, value: Type<'a>, target: Type<'a>) -> bool {
         Solver::new(self).probe(|solver| solver.is_assignable(value, target))
     }
@@ -109,7 +120,8 @@ impl<'a> Solver<'a> {
         })
     }
 
-    /// JLS 4.10.4, except that type arguments that differ become `?`.
+    /// JLS 4.10.4, except that type arguments that differ become `?`, bounded only by a shared
+    /// superclass.
     pub fn least_upper_bound(&mut self, one: Type<'a>, other: Type<'a>) -> Type<'a> {
         let types = self.types;
         if self.probe(|solver| solver.is_subtype(one, other)) {
@@ -136,11 +148,13 @@ impl<'a> Solver<'a> {
             let pairs = one.arguments().iter().zip(other.arguments());
             Some(Type::Class(
                 ancestor,
-                types.list(pairs.map(|(a, b)| if a == b { *a } else { Type::Any })),
+                types.list(
+                    pairs.map(|(a, b)| if a == b { *a } else { types.wildcard_over(*a, *b) }),
+                ),
             ))
         });
         match types.narrowest(shared.chain([types.object()])) {
-            [exact] if !exact.arguments().contains(&Type::Any) => *exact,
+            [exact] if !exact.arguments().iter().any(|it| it.is_wildcard()) => *exact,
             // Even with one part, this differs from any type that is written, as the real bound may.
             parts => Type::Intersection(parts),
         }

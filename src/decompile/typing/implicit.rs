@@ -267,7 +267,7 @@ impl<'a> Typer<'a> {
             }
             call.operands.splice(position..=position, elements);
         } else if array.java_type != self.types.erasure(array.java_type) {
-            let generic = array.java_type;
+            let generic = self.nameable_supertype(array.java_type);
             array.replace_with(|it| it.cast(generic));
         }
     }

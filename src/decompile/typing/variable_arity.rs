@@ -54,8 +54,10 @@ impl<'a> Typer<'a> {
             .filter(|it| {
                 *it != Type::Null && !array.operands.iter().any(|it| it.function().is_some())
             })
-            .map(|it| types.array(self.nameable_supertype(it)))
-            .filter(|&it| types.erasure(it) == erased && self.is_nameable(it));
+            .map(|it| types.array(it))
+            .filter(|&it| {
+                types.erasure(it) == erased && self.is_nameable(self.nameable_supertype(it))
+            });
         array.java_type = refined.unwrap_or(erased);
         refined.is_some()
     }
