@@ -138,8 +138,7 @@ impl<'a> Nest<'a> {
             self.written.borrow_mut().insert(inner);
             class.classes.push(self.declare(inner, None, budget));
         }
-        // A class file does not keep their order, and each compiler lists them in another.
-        class.classes.sort_by_key(|it| it.symbol.name);
+
         self.restore_enum(&mut class);
         initializers::restore(&mut class);
         default_members::remove(&mut class);

@@ -1,6 +1,7 @@
 //! The declaration of a class (JLS 8.1 and 9.1).
 
 use super::annotations::{self, TypeAnnotations};
+use super::order::{self, Item};
 use super::scope::Entry;
 use super::{Printer, spelling};
 use crate::classfile::Class;
@@ -195,9 +196,13 @@ impl<'a> Printer<'a> {
                 }
                 printer.field(field);
             }
-            for method in class.methods.iter().filter(|it| !it.method.is_implied.get()) {
+            for item in order::items_of(class) {
                 blank_line(printer);
-                printer.member([method.method], |printer| printer.method(method, class.model));
+                match item {
+                    Item::Method(method) => printer
+                        .member([method.method], |printer| printer.method(method, class.model)),
+                    Item::Class(inner) => printer.class(inner),
+                }
             }
             for method in class.symbol.unimplemented_methods() {
                 blank_line(printer);
@@ -206,10 +211,6 @@ impl<'a> Printer<'a> {
             if class.has_rethrow {
                 blank_line(printer);
                 printer.rethrow_method();
-            }
-            for inner in &class.classes {
-                blank_line(printer);
-                printer.class(inner);
             }
         });
         (self.labels, self.first_later_field) = (labels, first_later_field);

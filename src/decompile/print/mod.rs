@@ -7,6 +7,7 @@ mod expressions;
 mod literals;
 mod members;
 mod module;
+mod order;
 mod scope;
 mod spelling;
 mod statements;
