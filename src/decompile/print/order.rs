@@ -3,7 +3,7 @@
 //! generate in that order.
 
 use crate::classfile;
-use crate::classfile::attribute::Attributes;
+use crate::classfile::attribute::{Attributes, Body};
 use crate::decompile::syntax::{ClassDeclaration, MethodDeclaration};
 
 pub enum Item<'d, 'a> {
@@ -12,7 +12,10 @@ pub enum Item<'d, 'a> {
 }
 
 fn line_of_method(method: &classfile::Member) -> Option<u16> {
-    Some(method.attributes.code()?.attributes.line_number_table()?.first()?.line)
+    method.attributes.code()?.attributes.iter().find_map(|attribute| match &attribute.body {
+        Body::LineNumberTable(rows) => Some(rows.first()?.line),
+        _ => None,
+    })
 }
 
 fn line_of_class(class: &ClassDeclaration) -> Option<u16> {
