@@ -6,6 +6,7 @@ mod support;
 mod decompiling;
 mod editors;
 mod following;
+mod ide;
 mod jdks;
 mod killing;
 mod libraries;
