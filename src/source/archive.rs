@@ -1,12 +1,13 @@
 //! An archive as a container: any zip, a jmod, or a runtime image.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::blob::Blob;
 use super::container::{Container, Entry, Item, sort_and_rename};
 use super::file::{File, Packing, Record};
 use super::host::Observer;
 use super::index::{ArchiveIndex, Child, IndexedFile};
+use super::merged::fixed;
 use super::version::version_of;
 use super::zip::{LOCAL_HEADER, find_directory};
 use super::{image, jar, names};
@@ -16,8 +17,19 @@ use crate::limits;
 struct Archive {
     blob: Arc<Blob>,
     name: String,
-    /// An archive that the user named keeps its index; any other has it in a cache.
-    pinned: Option<Arc<ArchiveIndex>>,
+    kept: Kept,
+}
+
+/// An archive that the user named keeps its index; any other has it in a cache.
+enum Kept {
+    Nothing,
+    Index(Arc<ArchiveIndex>),
+    /// One module of a runtime image, which can find a file by itself. The index of a whole JDK takes
+    /// longer to build than a class takes to decompile, so a module gets its own when it is listed.
+    Module {
+        image: Arc<image::Directory>,
+        index: OnceLock<Arc<ArchiveIndex>>,
+    },
 }
 
 /// One directory of an archive.
@@ -34,8 +46,33 @@ struct Nested {
 
 /// Reads an archive's directory now, and keeps it.
 pub(super) fn open(blob: Arc<Blob>, name: &str) -> Result<Arc<dyn Container>> {
-    let pinned = Some(Arc::new(read_index(&blob, name)?));
-    Ok(Arc::new(Archive { blob, name: name.to_owned(), pinned }.root()))
+    if image::has_magic(&blob.read_up_to(0, 4)?) {
+        return open_image(blob, name);
+    }
+    let kept = Kept::Index(Arc::new(read_index(&blob, name)?));
+    Ok(Arc::new(Archive { blob, name: name.to_owned(), kept }.root()))
+}
+
+fn open_image(blob: Arc<Blob>, name: &str) -> Result<Arc<dyn Container>> {
+    let image = Arc::new(image::Directory::read(&blob)?);
+    let modules = image.modules();
+    let as_entry = |module: &&[u8]| {
+        let mut name = String::new();
+        names::push_path(&mut name, module);
+        (name.as_bytes() == *module && !name.contains('/')).then_some(())?;
+        let kept = Kept::Module { image: Arc::clone(&image), index: OnceLock::new() };
+        let archive = Archive { blob: Arc::clone(&blob), name: name.clone(), kept };
+        let directory = ArchiveDirectory { archive: Arc::new(archive), prefix: format!("{name}/") };
+        Some(Entry { name, modified: blob.modified, item: Item::Directory(Arc::new(directory)) })
+    };
+    // Only an index of all can show a module whose name is no plain name of a directory.
+    Ok(modules.iter().map(as_entry).collect::<Option<_>>().map_or_else(
+        || {
+            let kept = Kept::Index(Arc::new(image_index(&image, &modules, &blob)));
+            Arc::new(Archive { blob: Arc::clone(&blob), name: name.to_owned(), kept }.root()) as _
+        },
+        fixed,
+    ))
 }
 
 /// An archive whose faults show as a `.error` entry when it is entered.
@@ -94,7 +131,8 @@ pub fn opens_as_directory(file: &File, name: &str) -> Result<bool> {
 fn read_index(blob: &Arc<Blob>, name: &str) -> Result<ArchiveIndex> {
     let head = blob.read_up_to(0, 512)?;
     if head.get(..4).is_some_and(image::has_magic) {
-        return image_index(blob);
+        let image = image::Directory::read(blob)?;
+        return Ok(image_index(&image, &image.modules(), blob));
     }
     match find_directory(blob)? {
         Some(directory) => jar::index(blob, &directory, name),
@@ -102,20 +140,23 @@ fn read_index(blob: &Arc<Blob>, name: &str) -> Result<ArchiveIndex> {
     }
 }
 
-fn image_index(blob: &Blob) -> Result<ArchiveIndex> {
+fn image_index(image: &image::Directory, modules: &[&[u8]], blob: &Blob) -> ArchiveIndex {
     let mut index = ArchiveIndex::default();
-    image::for_each_resource(blob, |path, size, entry| {
+    let mut add = |path: &[u8], size, entry| {
         let start = index.paths.len();
         names::push_path(&mut index.paths, path);
-        let path = start..index.paths.len();
-        let record =
-            Record { size, is_executable: false, release: 0, packing: Packing::Image(entry) };
+        let (path, record) = (start..index.paths.len(), image_record(size, entry));
         if !path.is_empty() {
             index.files.push(IndexedFile { path, modified: blob.modified, record });
         }
-    })?;
+    };
+    modules.iter().for_each(|module| image.for_each_resource(module, &mut add));
     index.sort();
-    Ok(index)
+    index
+}
+
+fn image_record(size: u64, entry: image::ImageEntry) -> Record {
+    Record { size, is_executable: false, release: 0, packing: Packing::Image(entry) }
 }
 
 /// The cause and the remedy, for a file that is no archive.
@@ -151,11 +192,18 @@ impl Archive {
     }
 
     fn index(&self) -> Result<Arc<ArchiveIndex>> {
-        let Self { blob, name, pinned } = self;
-        let cached = || {
-            blob.store.indexes.get_or_load_for(&blob.owner, blob.version, || read_index(blob, name))
-        };
-        pinned.clone().map_or_else(cached, Ok)
+        let Self { blob, name, kept } = self;
+        match kept {
+            Kept::Nothing => blob
+                .store
+                .indexes
+                .get_or_load_for(&blob.owner, blob.version, || read_index(blob, name)),
+            Kept::Index(index) => Ok(Arc::clone(index)),
+            Kept::Module { image, index } => {
+                let build = || Arc::new(image_index(image, &[name.as_bytes()], blob));
+                Ok(Arc::clone(index.get_or_init(build)))
+            }
+        }
     }
 }
 
@@ -179,9 +227,14 @@ impl Container for ArchiveDirectory {
     }
 
     fn find_file(&self, path: &str, _: &Observer) -> Result<Option<File>> {
-        let index = self.archive.index()?;
-        let file = index.find(&[&self.prefix, path].concat());
-        Ok(file.map(|file| File::new(Arc::clone(&self.archive.blob), file.record.clone())))
+        let path = [&self.prefix, path].concat();
+        let record = match &self.archive.kept {
+            Kept::Module { image, .. } => {
+                image.find(&path).map(|(size, entry)| image_record(size, entry))
+            }
+            _ => self.archive.index()?.find(&path).map(|file| file.record.clone()),
+        };
+        Ok(record.map(|record| File::new(Arc::clone(&self.archive.blob), record)))
     }
 
     fn version(&self) -> u64 {
@@ -192,7 +245,8 @@ impl Container for ArchiveDirectory {
 impl Nested {
     fn root(&self) -> Result<ArchiveDirectory> {
         let open = |file: &File| {
-            let archive = Archive { blob: file.to_blob()?, name: self.name.clone(), pinned: None };
+            let archive =
+                Archive { blob: file.to_blob()?, name: self.name.clone(), kept: Kept::Nothing };
             archive.index().map(|_| archive.root())
         };
         // Measuring every archive would inflate it once more, so that waits until one fails to open.

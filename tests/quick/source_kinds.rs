@@ -22,6 +22,11 @@ fn each_kind_of_runtime_image_has_the_classes_that_jimage_extracts() {
     // The JDK's own tools read only images of their own byte order.
     link("--compress=2 --endian big", "big");
     assert_same_files(&exported("big"), &scratch.files("zip.jimage"));
+    // A class is found by name through the image's hash table, and not through its listing.
+    for home in ["plain", "big"] {
+        let found = scratch.sh(&format!("jarfs which --jdk {home} demo.jar java.util.Map.Entry"));
+        assert_eq!(found, "java.util.Map$Entry\tjdk:java.base\twins\n");
+    }
 }
 
 #[test]

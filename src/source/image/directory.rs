@@ -5,14 +5,20 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use super::entry::{ImageEntry, damaged};
 use super::strings::Strings;
+use crate::classfile::mutf8;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::source::blob::Blob;
 
 const MAGIC: u32 = 0xcafe_dada;
 const HEADER_SIZE: usize = 28;
+
+/// The multiplier of the hash of a name, and its first seed.
+const FNV_PRIME: u32 = 0x0100_0193;
 
 pub fn has_magic(head: &[u8]) -> bool {
     head == MAGIC.to_le_bytes() || head == MAGIC.to_be_bytes()
@@ -44,84 +50,168 @@ impl Attributes {
         None
     }
 
-    /// `module/parent/base.extension`; empty for the synthetic `/modules` and `/packages`.
-    fn spell(&self, strings: &Strings, path: &mut Vec<u8>) -> Option<()> {
-        path.clear();
-        let module = strings.get(self.0[Self::MODULE])?;
-        if !matches!(module, b"" | b"modules" | b"packages") {
-            path.extend_from_slice(module);
-            for (separator, kind) in
-                [(b'/', Self::PARENT), (b'/', Self::BASE), (b'.', Self::EXTENSION)]
-            {
-                let part = strings.get(self.0[kind])?;
-                if !part.is_empty() || kind == Self::BASE {
-                    path.push(separator);
-                    path.extend_from_slice(part);
-                }
-            }
+    /// The module, parent, base and extension.
+    fn names<'a>(&self, strings: &'a Strings) -> Option<[&'a [u8]; 4]> {
+        let name = |kind: usize| strings.get(self.0[kind]);
+        Some([name(Self::MODULE)?, name(Self::PARENT)?, name(Self::BASE)?, name(Self::EXTENSION)?])
+    }
+
+    /// The number of bytes that the resource takes in the file.
+    fn stored_size(&self) -> u64 {
+        match self.0[Self::COMPRESSED] {
+            0 => self.0[Self::UNCOMPRESSED],
+            packed_size => packed_size,
         }
-        Some(())
     }
 }
 
-/// Calls `each` with the path, the size and the data of every resource.
-pub fn for_each_resource(blob: &Blob, mut each: impl FnMut(&[u8], u64, ImageEntry)) -> Result<()> {
-    let header = blob.read(0, HEADER_SIZE).map_err(cut_short)?;
-    let mut strings =
-        Strings { is_big_endian: header.starts_with(&MAGIC.to_be_bytes()), table: Vec::new() };
-    let [_, version, _, _, count, locations_size, strings_size] =
-        std::array::from_fn(|field| strings.number(&header, 4 * field, 4).unwrap_or(0));
-    if version >> 16 != 1 {
-        return Err(Error::invalid(format!("runtime image version {} is unknown", version >> 16)));
-    }
-    let offsets_start = HEADER_SIZE as u64 + 4 * count;
-    let strings_start = offsets_start + 4 * count + locations_size;
-    let data_start = strings_start + strings_size;
-    let too_large =
-        || Error::invalid(limits::exceeded_size("its directory", limits::DIRECTORY_SIZE));
-    if data_start > limits::DIRECTORY_SIZE {
-        return Err(too_large());
-    }
-    let tables =
-        blob.read(offsets_start, (strings_start - offsets_start) as usize).map_err(cut_short)?;
-    let (offsets, locations) = tables.split_at(4 * count as usize);
-    strings.table = blob.read(strings_start, strings_size as usize).map_err(cut_short)?;
-    let strings = Arc::new(strings);
+/// Whether this is a module, and not the synthetic `/modules` or `/packages`.
+fn is_real(module: &[u8]) -> bool {
+    !matches!(module, b"" | b"modules" | b"packages")
+}
 
-    let (mut path, mut paths_size) = (Vec::new(), 0);
-    let mut offsets: Vec<_> = offsets.chunks(4).filter_map(|it| strings.number(it, 0, 4)).collect();
-    // Locations are written nearly in path order, which makes the sort by path quick.
-    offsets.sort_unstable();
-    offsets.dedup();
-    for offset in offsets {
-        let location =
-            locations.get(offset as usize..).and_then(Attributes::read).ok_or_else(damaged)?;
-        location.spell(&strings, &mut path).ok_or_else(damaged)?;
-        paths_size += path.len() as u64;
-        if paths_size > limits::DIRECTORY_SIZE {
+/// `module/parent/base.extension`
+fn spell([module, parent, base, extension]: [&[u8]; 4], path: &mut Vec<u8>) {
+    path.clear();
+    path.extend_from_slice(module);
+    for (separator, part, is_optional) in
+        [(b'/', parent, true), (b'/', base, false), (b'.', extension, true)]
+    {
+        if !(is_optional && part.is_empty()) {
+            path.push(separator);
+            path.extend_from_slice(part);
+        }
+    }
+}
+
+/// The tables of an image, every location of which has been found sound.
+pub struct Directory {
+    /// The redirect, offset and location tables.
+    tables: Vec<u8>,
+    count: usize,
+    strings: Arc<Strings>,
+    data_start: u64,
+    /// By the name of a module, the offsets of its locations.
+    modules: HashMap<Vec<u8>, Vec<u32>>,
+}
+
+impl Directory {
+    pub fn read(blob: &Blob) -> Result<Self> {
+        let header = blob.read(0, HEADER_SIZE).map_err(cut_short)?;
+        let mut strings =
+            Strings { is_big_endian: header.starts_with(&MAGIC.to_be_bytes()), table: Vec::new() };
+        let [_, version, _, _, count, locations_size, strings_size] =
+            std::array::from_fn(|field| strings.number(&header, 4 * field, 4).unwrap_or(0));
+        if version >> 16 != 1 {
+            return Err(Error::invalid(format!(
+                "runtime image version {} is unknown",
+                version >> 16
+            )));
+        }
+        let tables_size = 8 * count + locations_size;
+        let strings_start = HEADER_SIZE as u64 + tables_size;
+        let data_start = strings_start + strings_size;
+        if data_start > limits::DIRECTORY_SIZE {
             return Err(too_large());
         }
-        if !path.is_empty() {
-            let (size, entry) = entry(&location, blob, data_start, &strings)?;
-            each(&path, size, entry);
+        let tables = blob.read(HEADER_SIZE as u64, tables_size as usize).map_err(cut_short)?;
+        strings.table = blob.read(strings_start, strings_size as usize).map_err(cut_short)?;
+        let (count, strings) = (count as usize, Arc::new(strings));
+        let directory = Self { tables, count, strings, data_start, modules: HashMap::default() };
+        Ok(Self { modules: directory.check(blob)?, ..directory })
+    }
+
+    /// Fails unless each resource has a name and data. Returns the locations of each module.
+    fn check(&self, blob: &Blob) -> Result<HashMap<Vec<u8>, Vec<u32>>> {
+        let (mut modules, mut paths_size) = (HashMap::<_, Vec<_>>::default(), 0);
+        let mut offsets: Vec<_> = (0..self.count).filter_map(|it| self.offset(it)).collect();
+        // Locations are written nearly in path order, which makes the sort by path quick.
+        offsets.sort_unstable();
+        offsets.dedup();
+        for offset in offsets {
+            let location = self.location(offset).ok_or_else(damaged)?;
+            let names @ [module, ..] = location.names(&self.strings).ok_or_else(damaged)?;
+            paths_size += names.iter().map(|name| name.len() as u64 + 1).sum::<u64>();
+            if paths_size > limits::DIRECTORY_SIZE {
+                return Err(too_large());
+            }
+            if is_real(module) {
+                blob.check_range(self.start_of(&location), location.stored_size())
+                    .map_err(cut_short)?;
+                modules.entry(module).or_default().push(offset);
+            }
+        }
+        Ok(modules.into_iter().map(|(name, offsets)| (name.to_vec(), offsets)).collect())
+    }
+
+    /// The names of the modules, sorted.
+    pub fn modules(&self) -> Vec<&[u8]> {
+        let mut names: Vec<_> = self.modules.keys().map(Vec::as_slice).collect();
+        names.sort_unstable();
+        names
+    }
+
+    /// Calls `each` with the path, the size and the data of every resource of a module.
+    pub fn for_each_resource(&self, module: &[u8], mut each: impl FnMut(&[u8], u64, ImageEntry)) {
+        let mut path = Vec::new();
+        for &offset in self.modules.get(module).into_iter().flatten() {
+            if let Some((size, entry)) = self.resource_at(offset, &mut path) {
+                each(&path, size, entry);
+            }
         }
     }
-    Ok(())
+
+    /// Finds a resource as the JVM does, through the perfect hash of the redirect table.
+    pub fn find(&self, path: &str) -> Option<(u64, ImageEntry)> {
+        let name = [&b"/"[..], &mutf8::encode(path)].concat();
+        let bucket = |seed: u32| {
+            let hash = name
+                .iter()
+                .fold(seed, |hash, &byte| hash.wrapping_mul(FNV_PRIME) ^ u32::from(byte));
+            ((hash & 0x7fff_ffff) as usize).checked_rem(self.count)
+        };
+        let position = match self.number(bucket(FNV_PRIME)?)? as i32 {
+            0 => return None,
+            direct @ ..0 => !direct as usize,
+            seed => bucket(seed as u32)?,
+        };
+        let mut found = Vec::new();
+        self.resource_at(self.offset(position)?, &mut found).filter(|_| found == name[1..])
+    }
+
+    /// A number of the redirect table, or of the offset table after it.
+    fn number(&self, position: usize) -> Option<u32> {
+        self.strings.number(&self.tables, 4 * position, 4).map(|number| number as u32)
+    }
+
+    fn offset(&self, position: usize) -> Option<u32> {
+        self.number(self.count + position).filter(|_| position < self.count)
+    }
+
+    fn location(&self, offset: u32) -> Option<Attributes> {
+        Attributes::read(self.tables.get(8 * self.count + offset as usize..)?)
+    }
+
+    fn start_of(&self, location: &Attributes) -> u64 {
+        self.data_start.saturating_add(location.0[Attributes::OFFSET])
+    }
+
+    /// The size and the data of the resource at a location, if there is one. It also sets `path`.
+    fn resource_at(&self, offset: u32, path: &mut Vec<u8>) -> Option<(u64, ImageEntry)> {
+        let location = self.location(offset)?;
+        spell(location.names(&self.strings).filter(|[module, ..]| is_real(module))?, path);
+        let (packed_size, size) =
+            (location.0[Attributes::COMPRESSED], location.0[Attributes::UNCOMPRESSED]);
+        let compressed = (packed_size != 0).then(|| (packed_size, Arc::clone(&self.strings)));
+        Some((
+            size.min(i64::MAX as u64),
+            ImageEntry { offset: self.start_of(&location), compressed },
+        ))
+    }
 }
 
-fn entry(
-    location: &Attributes,
-    blob: &Blob,
-    data_start: u64,
-    strings: &Arc<Strings>,
-) -> Result<(u64, ImageEntry)> {
-    let offset = data_start.saturating_add(location.0[Attributes::OFFSET]);
-    let (packed_size, size) =
-        (location.0[Attributes::COMPRESSED], location.0[Attributes::UNCOMPRESSED]);
-    let compressed = (packed_size != 0).then(|| (packed_size, Arc::clone(strings)));
-    blob.check_range(offset, if packed_size == 0 { size } else { packed_size })
-        .map_err(cut_short)?;
-    Ok((size.min(i64::MAX as u64), ImageEntry { offset, compressed }))
+fn too_large() -> Error {
+    Error::invalid(limits::exceeded_size("its directory", limits::DIRECTORY_SIZE))
 }
 
 fn cut_short(error: Error) -> Error {

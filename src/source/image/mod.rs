@@ -5,5 +5,5 @@ mod entry;
 mod shared_strings;
 mod strings;
 
-pub use directory::{for_each_resource, has_magic};
+pub use directory::{Directory, has_magic};
 pub use entry::ImageEntry;
