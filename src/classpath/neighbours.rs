@@ -97,7 +97,8 @@ impl<'a> Neighbours<'a> {
         if file.is_none() {
             file = self.first_in(self.jdk_modules()?.iter(), &path)?;
         }
-        if file.is_none() && is_in_package {
+        // No two modules of a JDK share a package.
+        if file.is_none() && is_in_package && !self.is_in_jdk()? {
             return self.class_path.find_file(&path, self.observer);
         }
         Ok(file)
@@ -110,6 +111,11 @@ impl<'a> Neighbours<'a> {
     ) -> Result<Option<File>> {
         let mut found = roots.into_iter().map(|root| root.container.find_file(path, self.observer));
         found.find_map(Result::transpose).transpose()
+    }
+
+    /// Whether the class is in a module of a JDK, which uses nothing that is outside that JDK.
+    pub fn is_in_jdk(&self) -> Result<bool> {
+        Ok(!self.jdk_modules()?.is_empty())
     }
 
     fn jdk_modules(&self) -> Result<Arc<[Arc<Location>]>> {

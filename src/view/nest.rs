@@ -88,8 +88,11 @@ fn outer_name(class: &Class) -> Option<&[u8]> {
 
 impl ClassPath for Related<'_> {
     fn declarations(&self, name: &[u8]) -> Option<Arc<Class>> {
-        self.answer(name, self.neighbours.find(name))
-            .or_else(|| self.answer(name, self.request.linked_class(name)))
+        self.answer(name, self.neighbours.find(name)).or_else(|| {
+            // The decompiler also asks for names only to learn that they are free.
+            let is_in_jdk = self.lookups.answer(self.neighbours.is_in_jdk())?;
+            if is_in_jdk { None } else { self.answer(name, self.request.linked_class(name)) }
+        })
     }
 
     fn with_code(&self, name: &[u8]) -> Option<Arc<Class>> {
