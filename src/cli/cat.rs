@@ -19,10 +19,13 @@ use crate::view::Appended;
 const BATCH_SIZE: u64 = 48 << 10;
 
 pub fn run(arguments: &Cat) -> Result<Outcome> {
-    super::start_workers()?;
     let sources = std::slice::from_ref(&arguments.source);
     let inputs = Inputs::open(sources, arguments.tree.options(), HostOptions::default())?;
     let tree = Arc::new(inputs.class_tree()?);
+    // Looking up a path is work for all processors only with these. One class needs no workers.
+    if tree.renderer.options.tags || tree.renderer.options.view.reason_to_hide().is_some() {
+        super::start_workers()?;
+    }
     let tags = tree.renderer.options.tags.then(|| TreeWithTags::new(Arc::clone(&tree)));
     let mut printer =
         Printer { tree: &tree, tags, output: Output::new()?, has_symbol: false, has_tags: false };
@@ -53,7 +56,7 @@ struct Printer<'a> {
 }
 
 impl Printer<'_> {
-    /// Fails only if the output does.
+    /// Fails only if the output does, or if no thread can start.
     fn print(&mut self, path: &str, source: &Path) -> Result<()> {
         let Self { tree, output, .. } = self;
         if let Some(tags) = &self.tags
@@ -123,6 +126,7 @@ fn print_classes(
     heading: &mut String,
     output: &mut Output,
 ) -> Result<()> {
+    super::start_workers()?;
     let mut classes = top.classes(&tree.store.untracked());
     let batches = std::iter::from_fn(|| {
         let (mut batch, mut size) = (Vec::new(), 0);

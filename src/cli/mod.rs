@@ -31,6 +31,7 @@ mod which;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::error::{Error, Result};
 use crate::source::host::HostOptions;
@@ -108,8 +109,12 @@ fn open_tree(
     Ok((inputs.into_tree(&|| progress.inc(1))?, fallbacks))
 }
 
-/// Must come after any `fork`.
+/// Must come after any `fork`. Only the first call does anything.
 fn start_workers() -> Result<()> {
+    static HAVE_STARTED: AtomicBool = AtomicBool::new(false);
+    if HAVE_STARTED.swap(true, Ordering::Relaxed) {
+        return Ok(());
+    }
     // Walks recurse through directories and the archives in them. Unused stack costs nothing, except
     // under a cap, of which the stacks may take a quarter.
     const STACK_SIZE: usize = 64 << 20;
