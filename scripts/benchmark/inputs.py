@@ -4,6 +4,7 @@ import os
 import shutil
 import zipfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from .timing import ROOT, WORK, shell
@@ -16,6 +17,23 @@ def repack(source: str, target: Path, prefixes: list[str]) -> None:
             if entry.filename.endswith(".class"):
                 for prefix in prefixes:
                     new.writestr(prefix + entry.filename, old.read(entry), zipfile.ZIP_DEFLATED)
+
+
+def renamed_guava(target: Path, copies: int, *, is_edited: bool = False) -> None:
+    """Copies of Guava, each in packages of its own, so that their classes are a sound class path.
+
+    The edit renames a method that most classes call. No text changes its length.
+    """
+    with zipfile.ZipFile(WORK / "guava.jar") as old, zipfile.ZipFile(target, "w") as new:
+        for name in old.namelist():
+            if name.endswith(".class"):
+                data = old.read(name)
+                if is_edited:
+                    data = data.replace(b"checkNotNull", b"checkNonNull")
+                for number in range(copies):
+                    package = f"com/copy{number:02}"
+                    renamed = data.replace(b"com/google", package.encode())
+                    new.writestr(name.replace("com/google", package), renamed, zipfile.ZIP_DEFLATED)
 
 
 def base_of(version: int) -> str:
@@ -83,6 +101,15 @@ RECIPES: dict[str, tuple[list[str], str | Callable[[Path], None]]] = {
     ),
     "demo.jar": ([], f'cp "{ROOT}/tests/fixtures/demo.jar" $OUT'),
     "guava.jar": ([], "cp /usr/share/java/guava.jar $OUT"),
+    "guava-classes": (["guava.jar"], "unzip -q guava.jar -d $OUT"),
+    "guava-types.txt": (
+        ["guava.jar"],
+        "unzip -Z1 guava.jar '*.class' | grep -vF '$' | sed 's/.class$//' >$OUT",
+    ),
+    "copies3.jar": (["guava.jar"], partial(renamed_guava, copies=3)),
+    "copies30.jar": (["guava.jar"], partial(renamed_guava, copies=30)),
+    "edited3.jar": (["guava.jar"], partial(renamed_guava, copies=3, is_edited=True)),
+    "edited30.jar": (["guava.jar"], partial(renamed_guava, copies=30, is_edited=True)),
     "scala.jar": ([], "cp /usr/share/java/scala-library.jar $OUT"),
     "nested.jar": (["guava.jar", "scala.jar"], "zip -q - guava.jar scala.jar | cat >$OUT"),
     "compressed": (["jdk17"], "jdk17/bin/jlink --add-modules java.base --compress=2 --output $OUT"),
@@ -101,14 +128,14 @@ def make(name: str) -> None:
     needs, recipe = RECIPES[name]
     for need in needs:
         make(need)
-    partial = WORK / "partial"
-    shutil.rmtree(partial, ignore_errors=True)
-    partial.unlink(missing_ok=True)
+    unfinished = WORK / "partial"
+    shutil.rmtree(unfinished, ignore_errors=True)
+    unfinished.unlink(missing_ok=True)
     if isinstance(recipe, str):
         shell(f"OUT=partial; {recipe}")
     else:
-        recipe(partial)
-    partial.rename(WORK / name)
+        recipe(unfinished)
+    unfinished.rename(WORK / name)
 
 
 def make_all_in(commands: str) -> None:

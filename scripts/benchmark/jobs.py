@@ -18,6 +18,14 @@ def cold(arguments: str, command: str, *, is_slow: bool = False) -> Run:
     return Run(f"{mount}; {command}", after=UNMOUNT, is_slow=is_slow)
 
 
+def peak_memory(command: str) -> str:
+    """Runs a command or a pipeline for the peak memory of its first process."""
+    return (
+        f"/usr/bin/time -qf %M -o peak {command} >/dev/null;"
+        """ awk '{ printf "%d MiB", $1 / 1024 }' peak"""
+    )
+
+
 def second_pass(name: str, command: str) -> Race:
     """A command on a mount that has served it before, against the same tree in the page cache."""
     ours, disk = command.format("mnt"), command.format("tree17")
@@ -45,10 +53,10 @@ JAVAP_ONE = Run(
 
 SEARCH = [
     Race("`jarfs cat`, piped to grep", Run(f"jarfs cat base17.jar | grep -cF {CALL}"),
-         "Krakatau", KRAKATAU, 3),
+         "Krakatau", KRAKATAU, 3.5),
     Race("`--flat`, cold `grep -r`", cold("--flat base17.jar", f"grep {COUNT_CALLS}"),
-         "Krakatau", KRAKATAU, 2),
-    Race("cold `grep -r`", GREP_TREE, "`javap -p -v`", JAVAP_ALL, 8),
+         "Krakatau", KRAKATAU, 2.2),
+    Race("cold `grep -r`", GREP_TREE, "`javap -p -v`", JAVAP_ALL, 10),
     Race("cold `grep -r`", GREP_TREE, "fuse-zip",
          Run(f"fuse-zip -r tree17.zip mnt; grep {COUNT_CALLS}", after=UNMOUNT), 4),
     second_pass("`grep -r`", f"grep -rhF {CALL} {{}} | wc -l"),
@@ -127,6 +135,70 @@ LINKAGE = [
          Run("jdk17/bin/jdeps -v base17.jar >/dev/null"), 3, must_agree=False),
 ]  # fmt: skip
 
+JCDC_BASE = "jcdc -o out base17.jar >/dev/null 2>&1"
+# Procyon uses one thread. It is fastest as a process for each core, with the quick compiler alone.
+PROCYON = (
+    "CLASSPATH=guava.jar JAVA_TOOL_OPTIONS='-XX:TieredStopAtLevel=1 -XX:+UseParallelGC'"
+    " xargs -P $(nproc) -n $(($(wc -l <guava-types.txt) / $(nproc) + 1))"
+    " procyon -o out <guava-types.txt >/dev/null 2>&1"
+)
+COUNT_HASH_FILES = "ls out/com/google/common/hash/[A-Z]*.java | wc -l"
+COUNT_ZIP_FILES = "ls out/java/util/zip/*.java | wc -l"
+STRINGS = "com/google/common/base/Strings"
+COUNT_FILES_THAT_CALL = "grep -rlF 'System.getSecurityManager(' {} | wc -l"
+
+JAVA = [
+    Race("`export --view java` of `java.base`",
+         emptied(f"jarfs export --view java base17.jar out; {COUNT_ZIP_FILES}"),
+         "jcdc", emptied(f"{JCDC_BASE}; {COUNT_ZIP_FILES}"), 4),
+    Race("`export --view java` of Guava",
+         emptied(f"jarfs export --view java --jdk jdk17 guava.jar out; {COUNT_HASH_FILES}"),
+         "Procyon", replace(emptied(f"{PROCYON}; {COUNT_HASH_FILES}"), is_slow=True), 100),
+    # jcdc cannot take one class from a jar, so it finds the jar already unpacked. It also leaves
+    # out the nested classes of a single class, so this one has none.
+    Race("`cat --view java` of one class, with the JDK",
+         Run(f"jarfs cat --view java --jdk jdk17 guava.jar {STRINGS} | grep -c public"), "jcdc",
+         Run(f"jcdc -cp jdk17/jmods/java.base.jmod guava-classes/{STRINGS}.class"
+             " | grep -c public"), 3),
+    Race("`--view java`, cold `grep -r`",
+         cold("--view java base17.jar", COUNT_FILES_THAT_CALL.format("mnt")), "jcdc, then grep",
+         emptied(f"{JCDC_BASE}; {COUNT_FILES_THAT_CALL.format('out')}"), 3),
+    # Two decompilers write different text, so their diffs cannot agree.
+    Race("`jarfs diff --view java` of `java.base` 21 and 25",
+         Run("jarfs diff --view java base21.jar base25.jar 2>/dev/null | wc -l"),
+         "jcdc twice and `diff -r`",
+         emptied("{ jcdc -o out/a base21.jar & jcdc -o out/b base25.jar; wait; } >/dev/null 2>&1;"
+                 " diff -ru out/a out/b | wc -l"), 5, must_agree=False),
+]  # fmt: skip
+
+
+def tenfold(name: str, command: str, *, after: str = "") -> Race:
+    """A command on 30 copies of Guava against 3. It must print ten times as many lines."""
+    lines = f"{{{{ {command}; }}}} 2>/dev/null | wc -l"
+    large, small = f"echo $(($({lines.format(30)}) / 10))", lines.format(3)
+    return Race(
+        f"10 times the classes, {name}",
+        Run(large, after=after),
+        "the small jar",
+        Run(small, after=after),
+        1 / 12,
+    )
+
+
+VERSIONS = "copies{0}.jar edited{0}.jar"
+TENFOLD = [
+    tenfold("`cat --view java`", "jarfs cat --view java --jdk jdk17 copies{0}.jar | grep ^package"),
+    tenfold("`--view java`, cold `grep -r`",
+            "jarfs mount --view java --jdk jdk17 copies{0}.jar mnt; grep -rF checkNotNull mnt",
+            after=UNMOUNT),
+    tenfold("`diff --view java`", f"jarfs diff --view java --jdk jdk17 {VERSIONS} | grep ^diff"),
+    tenfold("`diff`", f"jarfs diff {VERSIONS} | grep ^diff"),
+    tenfold("`diff --breaking`", f"jarfs diff --breaking --jdk jdk17 {VERSIONS}"),
+    tenfold("`which`", "jarfs which --jdk jdk17 copies{0}.jar:edited{0}.jar"),
+    tenfold("`refs`", "jarfs refs --jdk jdk17 copies{0}.jar java.util.Iterator.next"),
+    tenfold("`check`", "jarfs check --jdk jdk17 edited{0}.jar"),
+]  # fmt: skip
+
 # Of the changed method files, those whose descriptor stayed.
 SAME_DESCRIPTOR = (
     "diff -r -U0 mnt/old mnt/new | awk '/^diff /{ is = /[.]method\"?$/; n += is }"
@@ -158,9 +230,15 @@ FIGURES = [
       for source in ("jdk25", "--cache-size 32M jdk25", "tenfold.jar",
                      "--cache-size 32M tenfold.jar")),
     *(Figure(f"`refs --depth {depth}`, Spark's jars",
-             Run(f"/usr/bin/time -f %M -o peak {refs(f'--depth {depth}').command} >/dev/null;"
-                 """ awk '{ printf "%d MiB", $1 / 1024 }' peak"""))
+             Run(peak_memory(refs(f"--depth {depth}").command)))
       for depth in (1, 5)),
+    Figure("cold `find`, Spark's jars",
+           cold("spark351", f"find mnt >/dev/null; {PEAK_MEMORY}", is_slow=True)),
+    Figure("`export --view java` of `java.base`",
+           emptied(peak_memory("jarfs export --view java base17.jar out"))),
+    Figure("`cat --view java --cache-size 32M`, 30 copies of Guava",
+           Run(peak_memory("jarfs cat --view java --jdk jdk17 --cache-size 32M copies30.jar"),
+               is_slow=True)),
     Figure("an idle mount, for 5 s",
            Run(f"""ticks() {{ awk '{{ print $14 + $15 }}' {SERVER}/stat; }};"""
                ' before=$(ticks); sleep 5; echo "$(($(ticks) - before)) ticks of CPU"',
@@ -198,5 +276,7 @@ RACES = {
     "scale": SCALE,
     "questions": QUESTIONS,
     "linkage": LINKAGE,
+    "java": JAVA,
+    "tenfold": TENFOLD,
 }
 SOLOS = {"figures": FIGURES, "others": OTHERS}

@@ -13,7 +13,7 @@ WORK = ROOT / "target" / "bench"
 ENVIRONMENT = {
     **os.environ,
     "LC_ALL": "C",
-    "PATH": f"{ROOT}/target/release:{WORK}/peer/release:{os.environ['PATH']}",
+    "PATH": f"{ROOT}/target/release:{WORK}/peer/release:{WORK}/peer/jcdc/bin:{os.environ['PATH']}",
 }
 
 
