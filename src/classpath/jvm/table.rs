@@ -14,6 +14,9 @@ use crate::source::host::Observer;
 /// then one table answers for all roots, and their archives' indexes are not needed again.
 const LOOKUPS_BEFORE_LISTING: usize = 16;
 
+/// With few roots, asking goes on until this many questions have been put to all of them together.
+const QUESTIONS_BEFORE_LISTING: usize = 256;
+
 pub struct Table {
     opener: Opener,
     roots: Vec<(Opened, Option<Arc<Contents>>)>,
@@ -81,7 +84,9 @@ impl Table {
     /// Opens no root after the one in which it has found `enough` copies.
     fn search(&mut self, path: &str, enough: usize, observer: &Observer) -> Result<Vec<ClassCopy>> {
         self.lookups += 1;
-        if self.lookups <= LOOKUPS_BEFORE_LISTING {
+        let is_cheap =
+            self.tabled == 0 && self.lookups * self.roots.len() <= QUESTIONS_BEFORE_LISTING;
+        if self.lookups <= LOOKUPS_BEFORE_LISTING || is_cheap {
             let (mut copies, mut position) = (Vec::new(), 0);
             while copies.len() < enough && self.reach(position, observer)? {
                 copies.extend(self.roots[position].0.root.find(path, observer)?);
