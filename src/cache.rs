@@ -11,6 +11,10 @@ use parking_lot::Mutex;
 use crate::memory;
 
 pub trait Weigh: Any + Send + Sync {
+    /// Whether other values make room for this kind, up to [`PREFERRED_SHARE`]. Making one text can
+    /// load models of ten times its size, which would otherwise push out the text before it is read.
+    const IS_PREFERRED: bool = false;
+
     /// The bytes of memory that the value holds.
     fn weight(&self) -> usize;
 }
@@ -43,6 +47,9 @@ const OVERHEAD: usize = 128;
 /// Giving memory back walks every heap, so a small cache does it no more often than this.
 const LEAST_TURNOVER: usize = 16 << 20;
 
+/// The part of a full cache that preferred values may take.
+const PREFERRED_SHARE: f64 = 0.75;
+
 pub struct Cache {
     capacity: usize,
     always_kept: usize,
@@ -51,12 +58,33 @@ pub struct Cache {
 }
 
 struct State {
-    values: LruCache<Key, Cached>,
-    weight: usize,
+    /// The ordinary values, and then the preferred ones.
+    queues: [Queue; 2],
     /// The bytes added to a well-filled cache since free memory was last given back.
     turnover: usize,
     /// Whoever holds one of these locks is loading that key, and leaves the value behind it.
     loading: HashMap<Key, Arc<Mutex<Option<Value>>>>,
+}
+
+struct Queue {
+    values: LruCache<Key, Cached>,
+    weight: usize,
+}
+
+impl Queue {
+    fn remove(&mut self, key: &Key) -> Option<Cached> {
+        self.values.pop(key).inspect(|cached| self.weight -= cached.weight)
+    }
+}
+
+impl State {
+    fn queue<T: Weigh>(&mut self) -> &mut Queue {
+        &mut self.queues[usize::from(T::IS_PREFERRED)]
+    }
+
+    fn weight(&self) -> usize {
+        self.queues.iter().map(|queue| queue.weight).sum()
+    }
 }
 
 impl Cache {
@@ -64,8 +92,7 @@ impl Cache {
     /// parts would otherwise be loaded again for each.
     pub fn new(capacity: usize, always_kept: usize) -> Self {
         let state = State {
-            values: LruCache::unbounded(),
-            weight: 0,
+            queues: [(); 2].map(|()| Queue { values: LruCache::unbounded(), weight: 0 }),
             turnover: 0,
             loading: HashMap::new(),
         };
@@ -87,7 +114,7 @@ impl Cache {
     }
 
     pub fn weight(&self) -> usize {
-        self.state.lock().weight
+        self.state.lock().weight()
     }
 
     /// Readers that ask for the same key at once share one call of `load`. A failure is not kept.
@@ -119,7 +146,7 @@ impl Cache {
         let typed = |value: &Value| Arc::clone(value).downcast().expect("the key names the type");
         let turn = {
             let mut state = self.state.lock();
-            if let Some(cached) = state.values.get_mut(&key) {
+            if let Some(cached) = state.queue::<T>().values.get_mut(&key) {
                 cached.kept_until = self.end_of_grace();
                 return Ok(typed(&cached.value));
             }
@@ -135,7 +162,7 @@ impl Cache {
         let (weight, value) = result?;
         *loaded = Some(value.clone());
         let owner = owner.map(|owner| Arc::downgrade(&owner.0));
-        let evicted = self.insert(
+        let evicted = self.insert::<T>(
             &mut state,
             key,
             Cached { value: value.clone(), weight, owner, kept_until: self.end_of_grace() },
@@ -156,9 +183,9 @@ impl Cache {
     /// Drops a value that is wrong now, or that nobody will ask for again.
     pub fn remove<T: Weigh>(&self, key: u64) {
         let mut state = self.state.lock();
-        let removed = state.values.pop(&(TypeId::of::<T>(), key));
-        state.weight -= removed.as_ref().map_or(0, |cached| cached.weight);
+        let removed = state.queue::<T>().remove(&(TypeId::of::<T>(), key));
         drop(state);
+        drop(removed);
     }
 
     /// Drops the values whose owners are gone.
@@ -166,39 +193,39 @@ impl Cache {
         let mut state = self.state.lock();
         let is_orphan =
             |cached: &Cached| cached.owner.as_ref().is_some_and(|owner| owner.strong_count() == 0);
-        let keys: Vec<_> = state
-            .values
-            .iter()
-            .filter(|(_, cached)| is_orphan(cached))
-            .map(|(key, _)| *key)
-            .collect();
-        let orphans: Vec<_> = keys.iter().filter_map(|key| state.values.pop(key)).collect();
-        state.weight -= orphans.iter().map(|cached| cached.weight).sum::<usize>();
+        let mut orphans = Vec::new();
+        for queue in &mut state.queues {
+            let found = queue.values.iter().filter(|(_, cached)| is_orphan(cached));
+            let keys: Vec<_> = found.map(|(key, _)| *key).collect();
+            orphans.extend(keys.iter().filter_map(|key| queue.remove(key)));
+        }
         drop(state);
     }
 
     /// Returns the values that were evicted to make room.
-    fn insert(&self, state: &mut State, key: Key, cached: Cached) -> Vec<Value> {
-        let mut evicted = Vec::new();
-        state.weight += cached.weight;
-        state.turnover += if state.weight > self.capacity / 4 { cached.weight } else { 0 };
-        let mut next = state.values.put(key, cached);
-        loop {
-            if let Some(Cached { value, weight, .. }) = next {
-                state.weight -= weight;
-                evicted.push(value);
-            }
-            let is_in_use = |(_, oldest): (_, &Cached)| {
-                oldest.kept_until.is_some_and(|until| until > Instant::now())
+    fn insert<T: Weigh>(&self, state: &mut State, key: Key, cached: Cached) -> Vec<Cached> {
+        let is_well_filled = state.weight() + cached.weight > self.capacity / 4;
+        state.turnover += if is_well_filled { cached.weight } else { 0 };
+        let queue = state.queue::<T>();
+        let mut evicted = Vec::from_iter(queue.remove(&key));
+        queue.weight += cached.weight;
+        queue.values.put(key, cached);
+        while state.weight() > self.capacity {
+            let [ordinary, preferred] = &mut state.queues;
+            let is_past_share = preferred.weight as f64 > PREFERRED_SHARE * self.capacity as f64;
+            let order = if is_past_share { [preferred, ordinary] } else { [ordinary, preferred] };
+            let Some(oldest) = order.into_iter().find_map(|queue| self.evict_from(queue)) else {
+                break;
             };
-            if state.weight <= self.capacity
-                || state.values.len() <= self.always_kept
-                || state.values.peek_lru().is_some_and(is_in_use)
-            {
-                return evicted;
-            }
-            next = state.values.pop_lru().map(|(_, oldest)| oldest);
+            evicted.push(oldest);
         }
+        evicted
+    }
+
+    fn evict_from(&self, queue: &mut Queue) -> Option<Cached> {
+        let (&key, oldest) = queue.values.peek_lru()?;
+        let is_in_use = oldest.kept_until.is_some_and(|until| until > Instant::now());
+        if is_in_use || queue.values.len() <= self.always_kept { None } else { queue.remove(&key) }
     }
 }
 
@@ -236,6 +263,26 @@ mod tests {
         assert_eq!([1, 1].map(|key| touch(&cache, key, 5000)), [true, false]);
         touch(&cache, 2, 10);
         assert_eq!(cache.weight(), 10 + OVERHEAD);
+    }
+
+    #[test]
+    fn preferred_values_outlast_others_up_to_their_share() {
+        struct Text;
+        impl Weigh for Text {
+            const IS_PREFERRED: bool = true;
+
+            fn weight(&self) -> usize {
+                1000
+            }
+        }
+        let cache = Cache::new(8 * (1000 + OVERHEAD), 1);
+        for key in 0..7 {
+            cache.get_or_load(key, || Ok::<_, ()>(Text)).unwrap();
+        }
+        (0..100).for_each(|key| _ = touch(&cache, key, 1000));
+        let kept = (0..7).filter(|&key| cache.get_or_load::<Text, _>(key, || Err(())).is_ok());
+        assert_eq!(kept.collect::<Vec<_>>(), [1, 2, 3, 4, 5, 6]);
+        assert_eq!([98, 99].map(|key| touch(&cache, key, 1000)), [false; 2]);
     }
 
     #[test]

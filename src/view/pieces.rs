@@ -96,6 +96,8 @@ pub struct RenderedClass {
 }
 
 impl Weigh for RenderedClass {
+    const IS_PREFERRED: bool = true;
+
     fn weight(&self) -> usize {
         let names = self.pieces.iter().map(|piece| size_of::<Piece>() + piece.name.capacity() + 16);
         self.bytes.capacity() + names.chain(self.collisions.iter().map(String::len)).sum::<usize>()
