@@ -13,8 +13,9 @@ pub struct Store {
     pub release: Option<u16>,
     /// Whether the user named that version, and so wants to hear of a jar that Java reads otherwise.
     pub(super) is_release_given: bool,
-    /// The cache that `--cache-size` bounds. It holds models, text and inflated blocks.
-    pub cache: Cache,
+    /// The cache that `--cache-size` bounds. It holds models, text and inflated blocks, none of which
+    /// depend on the release, so all stores on one host share it.
+    pub cache: Arc<Cache>,
     pub(super) indexes: Cache,
     pub(super) streams: Cache,
 }
@@ -27,7 +28,7 @@ const STREAM_GRACE: Duration = Duration::from_secs(2);
 
 impl Store {
     pub fn new(host: HostOptions, release: Option<u16>, cache_size: usize) -> Arc<Self> {
-        Self::on(Host::new(host), release, release.is_some(), cache_size)
+        Self::on(Host::new(host), release, release.is_some(), Arc::new(Cache::new(cache_size, 1)))
     }
 
     /// A store on the same host. Unless the user named a release, it reads multi-release jars as
@@ -36,20 +37,20 @@ impl Store {
         if self.is_release_given || self.release == default {
             return Arc::clone(self);
         }
-        Self::on(Arc::clone(&self.host), default, false, self.cache.capacity())
+        Self::on(Arc::clone(&self.host), default, false, Arc::clone(&self.cache))
     }
 
     fn on(
         host: Arc<Host>,
         release: Option<u16>,
         is_release_given: bool,
-        cache_size: usize,
+        cache: Arc<Cache>,
     ) -> Arc<Self> {
         Arc::new(Self {
             host,
             release,
             is_release_given,
-            cache: Cache::new(cache_size, 1),
+            cache,
             // Two always stay, for a comparison of two huge archives.
             indexes: Cache::new(limits::METADATA_CACHE_SIZE, 2),
             streams: Cache::new(0, STREAMS_KEPT).with_grace(STREAM_GRACE),
@@ -65,7 +66,7 @@ impl Store {
     pub fn tidy(&self, has_changed: bool) {
         self.host.close_files();
         if has_changed {
-            [&self.cache, &self.indexes, &self.streams].into_iter().for_each(Cache::drop_orphans);
+            [&*self.cache, &self.indexes, &self.streams].into_iter().for_each(Cache::drop_orphans);
             memory::give_back();
         }
     }
