@@ -19,6 +19,8 @@ Examples:
   jarfs mount --changes old.jar new.jar mnt  then diff -ru mnt/old mnt/new
   jarfs unmount mnt
   jarfs cat $JAVA_HOME java.util.HashMap     one class, with no mount
+  jarfs mount --view java app.jar mnt        decompiled Java, for an editor or grep
+  jarfs diff --view java old.jar new.jar     what changed, as Java
   jarfs export --view api app.jar api        the tree as real files
 
 See jarfs(1) for the commands, and jarfs(5) for the tree and the listing.";
@@ -49,8 +51,8 @@ pub enum Command {
         #[arg(value_hint = ValueHint::DirPath)]
         mountpoint: PathBuf,
     },
-    /// Print listings or files, with no mount
-    #[command(after_help = "Example:\n  jarfs cat app.jar com.example.Main META-INF/MANIFEST.MF")]
+    /// Print classes, members or files, with no mount
+    #[command(after_help = "Example:\n  jarfs cat --view java app.jar com.example.Main.run")]
     Cat(Cat),
     /// Print what changed between two versions, with no mount
     #[command(after_help = "Example:\n  jarfs diff --stat 'old/lib/*' 'new/lib/*'")]
@@ -141,7 +143,7 @@ pub struct TreeOptions {
     /// Drop debug tables from the text and the regenerated class
     #[arg(long, value_name = "TABLE", value_delimiter = ',')]
     strip: Vec<Table>,
-    /// Add details to the listings, or files to the tree
+    /// Add details to the text, or files to the tree
     #[arg(long, value_name = "DETAIL", value_delimiter = ',')]
     show: Vec<Detail>,
     /// Attach Java sources: those beside each jar or JDK, or those in PATH
