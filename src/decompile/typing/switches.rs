@@ -79,7 +79,7 @@ impl<'a> Typer<'a> {
   if self.types.is_erased_subtype(selector.java_type, variable.java_type.get()))
         };
         if labels().any(is_sure)
-            || !patterns().fold(true, |all, it| self.pattern(it, selector.java_type) && all)
+            || !patterns().all(|it| self.pattern(it, selector.java_type))
         {
             self.cast(selector, self.types.object());
             patterns().for_each(|it| _ = self.pattern(it, selector.java_type));
