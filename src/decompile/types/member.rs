@@ -36,16 +36,23 @@ pub struct Member<'a> {
     pub model: &'a classfile::Member,
     type_parameters: Cell<Option<&'a [Type<'a>]>>,
     signature: OnceCell<Signature<'a>>,
+    rank: OnceCell<usize>,
 }
 
 /// A member as an instruction names it.
-#[derive(Clone, Copy, PartialEq)]
 pub struct Reference<'a> {
     /// An array type for `clone`.
     pub class: Type<'a>,
     pub name: Name<'a>,
     pub descriptor: Name<'a>,
     pub erased: Signature<'a>,
+    declaration: OnceCell<Option<&'a Member<'a>>>,
+}
+
+impl PartialEq for Reference<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        (self.class, self.name, self.descriptor) == (other.class, other.name, other.descriptor)
+    }
 }
 
 impl<'a> Signature<'a> {
@@ -89,13 +96,21 @@ impl<'a> Reference<'a> {
             name,
             descriptor,
             erased: Signature::of_descriptor(types, descriptor),
+            declaration: OnceCell::new(),
         })
     }
 
     pub fn in_pool(types: &'a Types<'a>, pool: &'a Pool, index: u16) -> Option<&'a Self> {
+        let key = (std::ptr::from_ref(pool), index);
+        if let Some(known) = types.references.borrow().get(&key) {
+            return Some(known);
+        }
         let member = pool.get(index).member()?;
         let (name, descriptor) = pool.name_and_type(member.name_and_type);
-        Some(Self::new(types, types.of_class_entry(pool.name(member.class)), name, descriptor))
+        let reference =
+            Self::new(types, types.of_class_entry(pool.name(member.class)), name, descriptor);
+        types.references.borrow_mut().insert(key, reference);
+        Some(reference)
     }
 
     pub fn is(&self, class: &[u8], name: &[u8]) -> bool {
@@ -135,6 +150,10 @@ impl<'a> Reference<'a> {
     /// The declaration that the reference leads to. For a method, that is one which Java can name
     /// if there is such a one.
     pub fn resolve(&self) -> Option<&'a Member<'a>> {
+        *self.declaration.get_or_init(|| self.find())
+    }
+
+    fn find(&self) -> Option<&'a Member<'a>> {
         let class = self.class.symbol()?;
         if !self.is_method() {
             let mut fields =
@@ -254,6 +273,10 @@ impl<'a> Member<'a> {
     /// The JVM tells members apart by their types, where Java sees only names and parameters. This
     /// numbers those that one class declares and Java would confuse. An override has the same number.
     pub fn rank_among_namesakes(&'a self) -> usize {
+        *self.rank.get_or_init(|| self.find_rank())
+    }
+
+    fn find_rank(&'a self) -> usize {
         if !self.is_method() {
             return self.owner.own_members(false, self.name).position(|it| it == self).unwrap_or(0);
         }
@@ -323,7 +346,7 @@ impl<'a> ClassSymbol<'a> {
         let member = cell.get().unwrap_or_else(|| {
             let ((name, descriptor), flags) =
                 (class.name_and_descriptor(model), model.access_flags);
-            let (is_implied, type_parameters, signature) = Default::default();
+            let (is_implied, type_parameters, signature, rank) = Default::default();
             self.types.keep(Member {
                 owner: self,
                 name,
@@ -335,6 +358,7 @@ impl<'a> ClassSymbol<'a> {
                 model,
                 type_parameters,
                 signature,
+                rank,
             })
         });
         cell.set(Some(member));

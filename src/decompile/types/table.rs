@@ -1,15 +1,16 @@
 //! Owns the types and symbols of one source file.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
 use bumpalo::Bump;
 use foldhash::HashMap;
 
-use super::{ClassSymbol, Member, Name, Type};
+use super::{ClassSymbol, Member, Name, Reference, Type};
 use crate::classfile::Class;
 use crate::classfile::attribute::{Attributes, InnerClass};
 use crate::classfile::descriptor::{Element, FieldType};
+use crate::classfile::pool::Pool;
 use crate::decompile::ClassPath;
 
 /// Types and symbols refer to each other in cycles, so all of them are freed together.
@@ -29,12 +30,15 @@ pub struct Types<'a> {
     /// What the classes of this file say of nested classes, for those that cannot be found.
     pub(super) nesting_rows: ByName<'a, (&'a Class, &'a InnerClass)>,
     pub(super) methods_by_name: RefCell<MethodsByName<'a>>,
+    /// By a constant pool and an index.
+    pub(super) references: RefCell<HashMap<(*const Pool, u16), &'a Reference<'a>>>,
+    object: OnceCell<Type<'a>>,
 }
 
 impl<'a> Types<'a> {
     pub fn new(arenas: &'a Arenas, class_path: &'a dyn ClassPath) -> Self {
-        let (symbols, nesting_rows, methods_by_name) = Default::default();
-        Self { arenas, class_path, symbols, nesting_rows, methods_by_name }
+        let (symbols, nesting_rows, methods_by_name, references, object) = Default::default();
+        Self { arenas, class_path, symbols, nesting_rows, methods_by_name, references, object }
     }
 
     pub fn keep<T>(&self, value: T) -> &'a T {
@@ -42,8 +46,9 @@ impl<'a> Types<'a> {
     }
 
     pub fn list<T: Copy>(&self, values: impl IntoIterator<Item = T>) -> &'a [T] {
-        let values: smallvec::SmallVec<[T; 8]> = values.into_iter().collect();
-        self.arenas.values.alloc_slice_copy(&values)
+        let mut all = smallvec::SmallVec::<[T; 8]>::new();
+        values.into_iter().for_each(|it| all.push(it));
+        self.arenas.values.alloc_slice_copy(&all)
     }
 
     pub(super) fn defaults<T: Default>(&self, count: usize) -> &'a [T] {
@@ -83,7 +88,7 @@ impl<'a> Types<'a> {
     }
 
     pub fn object(&'a self) -> Type<'a> {
-        self.class(b"java/lang/Object")
+        *self.object.get_or_init(|| self.class(b"java/lang/Object"))
     }
 
     pub fn string(&'a self) -> Type<'a> {

@@ -78,9 +78,7 @@ impl<'a> Typer<'a> {
             matches!(label, CaseLabel::Pattern { pattern: Pattern { variable, is_total: false, components: None }, has_guard: false }
   if self.types.is_erased_subtype(selector.java_type, variable.java_type.get()))
         };
-        if labels().any(is_sure)
-            || !patterns().all(|it| self.pattern(it, selector.java_type))
-        {
+        if labels().any(is_sure) || !patterns().all(|it| self.pattern(it, selector.java_type)) {
             self.cast(selector, self.types.object());
             patterns().for_each(|it| _ = self.pattern(it, selector.java_type));
         }
