@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::graph::{Graph, Role};
+use crate::classfile::opcode::Opcode;
 use crate::decompile::syntax::*;
 use crate::decompile::types::Type;
 
@@ -14,7 +15,7 @@ pub struct Blocks<'a> {
 
 #[derive(Default)]
 pub struct Block<'a> {
-    pub nodes: Vec<usize>,
+    pub nodes: SmallVec<[usize; 8]>,
     /// With several successors, the last statement is an `if` or a `switch` that has no bodies yet.
     pub statements: Body<'a>,
     /// An `if` lists its `true` side first. A `switch` has one for each list of labels.
@@ -154,6 +155,9 @@ impl<'a> Blocks<'a> {
 
     /// Keeps these blocks, in this order.
     pub fn renumber(&mut self, order: &[usize]) {
+        if order.iter().copied().eq(0..self.all.len()) {
+            return;
+        }
         let mut positions = vec![0; self.all.len()];
         order.iter().enumerate().for_each(|(position, &block)| positions[block] = position);
         self.all = order.iter().map(|&block| std::mem::take(&mut self.all[block])).collect();
@@ -174,7 +178,7 @@ pub fn split<'a>(graph: &Graph<'a>) -> Blocks<'a> {
         let node = &graph.nodes[position];
         let continues = previous.replace(node).is_some_and(|previous| {
             previous.next[..] == [position]
-                && !previous.is("lookupswitch")
+                && previous.instruction().is_none_or(|it| it.opcode != Opcode::LookupSwitch)
                 && entries[position] == 1
                 && previous.region == node.region
         });
@@ -188,12 +192,15 @@ pub fn split<'a>(graph: &Graph<'a>) -> Blocks<'a> {
         block_of[position] = all.len() - 1;
         let block = &mut all[block_of[position]];
         block.nodes.push(position);
-        block.successors.clone_from(&node.next);
+
         block.can_throw |= node.can_throw();
         block.is_entry |= node.role == Role::Entry;
         block.ends_finally |= node.role == Role::FinallyEnd;
     }
-    all.iter_mut().flat_map(|block| &mut block.successors).for_each(|next| *next = block_of[*next]);
+    for block in &mut all {
+        let last = &graph.nodes[block.nodes[block.nodes.len() - 1]];
+        block.successors = last.next.iter().map(|&next| block_of[next]).collect();
+    }
     let mut tries: Vec<Try> = Vec::with_capacity(graph.regions.len());
     for region in &graph.regions {
         let role = graph.nodes[region.handler].role;

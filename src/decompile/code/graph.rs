@@ -168,7 +168,8 @@ impl<'a> Graph<'a> {
                 pending.extend(unseen.map(|region| self.regions[region].handler));
             }
         }
-        let mut found: Vec<_> = (0..self.nodes.len()).filter(|&node| is_seen[node]).collect();
+        let mut found = Vec::with_capacity(self.nodes.len());
+        found.extend((0..self.nodes.len()).filter(|&node| is_seen[node]));
         found[1..].sort_by_key(|&node| self.nodes[node].place);
         found
     }
@@ -302,12 +303,13 @@ impl<'a> Builder<'a, '_> {
             }
             _ => {}
         }
-        self.graph.nodes[node].next =
-            next.into_iter().map(|it| self.node(call, it, None)).collect();
+        next.iter_mut().for_each(|it| *it = self.node(call, *it, None));
+        self.graph.nodes[node].next = next;
         Ok(())
     }
 
     fn region(&mut self, call: Option<usize>, position: usize) -> Option<usize> {
+        self.covering[position].first()?;
         let mut handlers = SmallVec::<[usize; 4]>::new();
         for rows in self.covering[position].clone().chunk_by(|a, b| a.handler_pc == b.handler_pc) {
             let caught = rows.iter().map(|row| row.catch_type.0).collect();

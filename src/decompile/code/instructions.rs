@@ -27,7 +27,7 @@ impl<'a> Machine<'a, '_> {
     pub fn execute(&mut self, node: usize, successors: &mut Successors) -> Result<()> {
         let Some(instruction) = self.graph.nodes[node].instruction() else { return Ok(()) };
         let index = if let Operand::Pool { index, .. } = instruction.operand { index } else { 0 };
-        if let Some(local) = self.locals[node].clone() {
+        if let Some(local) = self.locals.at(node).cloned() {
             self.use_local(instruction, local);
             return Ok(());
         }
@@ -148,7 +148,7 @@ impl<'a> Machine<'a, '_> {
         let is_awaited = self.state.stack.last() == Some(&local);
         let is_value_used = self.upcoming(0).is_some_and(|load| {
             load.opcode.mnemonic() == "iload"
-                && self.locals[self.rest[0]].as_ref() == Some(&local)
+                && self.locals.at(self.rest[0]) == Some(&local)
                 && !is_awaited
                 && (!self.state.stack.is_empty() || !self.graph.nodes[self.rest[0]].starts_line)
         });

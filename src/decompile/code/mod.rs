@@ -73,9 +73,12 @@ fn lift_with<'a>(
 ) -> Result<Lifted<'a>> {
     let mut graph = Graph::of(task, analysis)?;
     record_patterns::mark_accessors(&mut graph, task)?;
-    let mut webs = Webs::of(&graph, task)?;
-    finally::remove_copies(&mut graph, &mut webs, task, is_finally_wanted)?;
     let mut flow = blocks::split(&graph);
+    let mut webs = Webs::of(&graph, &flow, task)?;
+    if !graph.regions.is_empty() {
+        finally::remove_copies(&mut graph, &mut webs, task, is_finally_wanted)?;
+        flow = blocks::split(&graph);
+    }
     stack::translate(&graph, webs.into_locals(task), task, &mut flow)?;
     regions::adopt_exits(&mut flow);
     fold::all(&mut flow, task.budget)?;

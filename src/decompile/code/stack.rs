@@ -1,6 +1,8 @@
 //! Runs each block on a stack of expressions. Whatever waits on the stack while a statement runs, or
 //! while control moves to another block, goes into a temporary first. So nothing changes its order.
 
+use smallvec::SmallVec;
+
 use super::Task;
 use super::blocks::{Block, Blocks};
 use super::graph::{Graph, Role};
@@ -18,7 +20,7 @@ pub(super) struct State<'a> {
 pub(super) struct Machine<'a, 't> {
     pub task: &'t Task<'a, 't>,
     pub graph: &'t Graph<'a>,
-    pub locals: Vec<Option<Expression<'a>>>,
+    pub locals: Locals<'a>,
     pub state: State<'a>,
     pub statements: Body<'a>,
     /// The nodes of the block that have not run yet.
@@ -31,14 +33,15 @@ pub(super) struct Machine<'a, 't> {
 
 pub fn translate<'a>(
     graph: &Graph<'a>,
-    locals: Locals<'a>,
+    mut locals: Locals<'a>,
     task: &Task<'a, '_>,
     blocks: &mut Blocks<'a>,
 ) -> Result<()> {
     let order = blocks.reverse_postorder();
     let nodes: Vec<_> =
         blocks.all.iter_mut().map(|block| std::mem::take(&mut block.nodes)).collect();
-    let (mut ranks, mut predecessors) = (vec![0; nodes.len()], vec![Vec::new(); nodes.len()]);
+    let (mut ranks, mut predecessors) =
+        (vec![0; nodes.len()], vec![SmallVec::<[_; 2]>::new(); nodes.len()]);
     for (rank, &block) in order.iter().enumerate() {
         ranks[block] = rank;
         for &next in &blocks.all[block].successors {
@@ -47,11 +50,11 @@ pub fn translate<'a>(
             }
         }
     }
-    let (statements, state) = (locals.prologue, State::default());
+    let (statements, state) = (std::mem::take(&mut locals.prologue), State::default());
     let mut machine = Machine {
         task,
         graph,
-        locals: locals.by_node,
+        locals,
         state,
         statements,
         rest: &[],

@@ -1,9 +1,11 @@
 //! Splits the slots into variables. A web is all the stores and loads that one value can connect.
 
 use foldhash::HashMap;
+use smallvec::SmallVec;
 
+use super::blocks::Blocks;
 use super::graph::{Graph, Node};
-use super::{Parameter, Task, blocks};
+use super::{Parameter, Task};
 use crate::classfile::attribute::Body;
 use crate::classfile::code::LocalVariable;
 use crate::classfile::instruction::Operand;
@@ -54,13 +56,21 @@ pub struct Webs<'a> {
 
 /// What each load and store stands for.
 pub struct Locals<'a> {
-    pub by_node: Vec<Option<Expression<'a>>>,
+    /// For each load and store, its position among the `values`.
+    by_node: Vec<Option<u32>>,
+    values: Vec<Expression<'a>>,
     /// Copies the implied parameters that the code assigns to.
     pub prologue: Vec<Statement<'a>>,
 }
 
+impl<'a> Locals<'a> {
+    pub fn at(&self, node: usize) -> Option<&Expression<'a>> {
+        self.by_node[node].map(|it| &self.values[it as usize])
+    }
+}
+
 impl<'a> Webs<'a> {
-    pub fn of(graph: &Graph, task: &Task<'a, '_>) -> Result<Self> {
+    pub fn of(graph: &Graph, blocks: &Blocks, task: &Task<'a, '_>) -> Result<Self> {
         let accesses: Vec<_> = graph.nodes.iter().map(Node::access).collect();
         let count = accesses.len() + task.parameters.len();
         let mut webs = Self {
@@ -69,11 +79,11 @@ impl<'a> Webs<'a> {
             accesses,
             rows: vec![None; count],
         };
-        webs.connect(graph, task)?;
+        webs.connect(blocks, task)?;
         if debug_rows(task, false).next().is_some() {
             webs.apply_debug_table(graph, task)?;
         } else {
-            webs.join_updates(graph);
+            webs.join_updates(blocks);
         }
         Ok(webs)
     }
@@ -100,14 +110,13 @@ impl<'a> Webs<'a> {
     }
 
     /// Follows each load backwards to the stores that can reach it.
-    fn connect(&mut self, graph: &Graph, task: &Task) -> Result<()> {
-        let blocks = blocks::split(graph);
+    fn connect(&mut self, blocks: &Blocks, task: &Task) -> Result<()> {
         let mut search = Search { at_start: HashMap::default(), pending: Vec::new() };
-        let mut stores: HashMap<(usize, u16), smallvec::SmallVec<[usize; 2]>> = HashMap::default();
+        let mut stores: HashMap<(usize, u16), SmallVec<[usize; 2]>> = HashMap::default();
         for (parameter, slot) in parameter_slots(task).enumerate() {
             stores.insert((0, slot), [self.accesses.len() + parameter].into_iter().collect());
         }
-        let mut predecessors = vec![Vec::new(); blocks.all.len()];
+        let mut predecessors = vec![SmallVec::<[_; 2]>::new(); blocks.all.len()];
         for (position, block) in blocks.all.iter().enumerate() {
             block.successors.iter().for_each(|&next| predecessors[next].push((position, false)));
             blocks
@@ -150,9 +159,9 @@ impl<'a> Webs<'a> {
 
     /// In `x = x * 2`, the two webs were most likely one variable. Numbers of one kind can always
     /// share one, and a large method would outgrow its limit if each had its own.
-    fn join_updates(&mut self, graph: &Graph) {
+    fn join_updates(&mut self, blocks: &Blocks) {
         let mut loads = Vec::<(usize, Access)>::new();
-        for node in graph.reachable() {
+        for &node in blocks.all.iter().flat_map(|it| &it.nodes) {
             match self.accesses[node] {
                 Some(access) if !access.writes => loads.push((node, access)),
                 Some(store) => {
@@ -248,10 +257,15 @@ impl<'a> Webs<'a> {
             }
             Expression::of(variable)
         };
-        let (mut by_web, mut prologue) = (vec![None; self.rows.len()], Vec::new());
+        let (mut by_web, mut values, mut prologue) =
+            (vec![None; self.rows.len()], Vec::new(), Vec::new());
+        let mut add = |value| {
+            values.push(value);
+            values.len() as u32 - 1
+        };
         for (position, parameter) in task.parameters.iter().enumerate() {
             let web = self.find(count + position);
-            by_web[web] = Some(match parameter {
+            by_web[web] = Some(add(match parameter {
                 Parameter::Declared(variable) => describe(variable, web),
                 Parameter::Implied(value) if writes[web] == 1 => value.clone(),
                 Parameter::Implied(value) => {
@@ -259,15 +273,15 @@ impl<'a> Webs<'a> {
                     prologue.push(Statement::of(Expression::assign(copy.clone(), value.clone())));
                     copy
                 }
-            });
+            }));
         }
         let by_node = (0..count).map(|node| {
             let (kind, web) = (self.accesses[node]?.kind, self.find(node));
             let fresh =
-                || describe(Variable::new(types, Origin::Local, widest_type(kind, task)), web);
-            Some(by_web[web].get_or_insert_with(fresh).clone())
+                || add(describe(Variable::new(types, Origin::Local, widest_type(kind, task)), web));
+            Some(*by_web[web].get_or_insert_with(fresh))
         });
-        Locals { by_node: by_node.collect(), prologue }
+        Locals { by_node: by_node.collect(), values, prologue }
     }
 }
 

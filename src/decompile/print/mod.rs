@@ -126,12 +126,13 @@ impl<'a> Printer<'a> {
 
     /// A line end can stand only at the end of the `text`.
     fn put(&mut self, text: &str) {
-        if self.is_full() {
+        if text.is_empty() || self.is_full() {
             return;
         }
-        let content = text.trim_end_matches('\n');
+        let content =
+            &text[..text.len() - text.bytes().rev().take_while(|it| *it == b'\n').count()];
         if self.text.len() == self.line_start && !content.is_empty() {
-            self.text.extend(std::iter::repeat_n(' ', self.indent.min(wrapping::MAXIMUM_INDENT)));
+            self.text.push_str(wrapping::spaces(self.indent));
         }
         self.text.push_str(content);
         if content.len() < text.len() {

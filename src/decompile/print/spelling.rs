@@ -106,7 +106,7 @@ pub fn comment(line: &str) -> String {
 
 /// A comment with the real name, if that is not the one in the text.
 pub fn note(name: &[u8], spelled: &str) -> String {
-    if mutf8::encode(spelled) == name {
+    if spelled.as_bytes() == name || mutf8::encode(spelled) == name {
         String::new()
     } else {
         format!(" /* {} */", comment(&crate::listing::spell_name(name)))

@@ -9,7 +9,10 @@ const LEAST_ROOM: usize = 50;
 const CONTINUATION: usize = 8;
 
 /// Deeper code is not indented further, so that the text grows no faster than the code.
-pub const MAXIMUM_INDENT: usize = 256;
+const DEEPEST_INDENT: &str = match str::from_utf8(&[b' '; 256]) {
+    Ok(spaces) => spaces,
+    Err(_) => "",
+};
 
 /// When a line that is too long is broken at a place.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,6 +45,10 @@ struct Wrapper<'t> {
     start: usize,
 }
 
+pub fn spaces(indent: usize) -> &'static str {
+    &DEEPEST_INDENT[..indent.min(DEEPEST_INDENT.len())]
+}
+
 pub fn is_too_long(line: &str) -> bool {
     line.len() > WIDTH
 }
@@ -71,7 +78,7 @@ impl Wrapper<'_> {
         self.wrapped.truncate(self.wrapped.trim_end().len());
         self.wrapped.push('\n');
         self.start = self.wrapped.len();
-        self.wrapped.extend(std::iter::repeat_n(' ', indent.min(MAXIMUM_INDENT)));
+        self.wrapped.push_str(spaces(indent));
     }
 
     /// Adds a part of the line. The lines that it needs beyond the current one get this `indent`.

@@ -393,8 +393,8 @@ impl<'a> ClassSymbol<'a> {
     /// The fields in which a local or anonymous class keeps the variables that it captures.
     pub fn captured_fields(&'a self) -> impl Iterator<Item = &'a Member<'a>> {
         let is_in_code = self.nesting().is_some_and(|nesting| !nesting.is_member);
-        self.fields()
-            .filter(move |it| is_in_code && it.name.starts_with(b"val$") && it.is_synthetic())
+        let fields = is_in_code.then(|| self.fields()).into_iter().flatten();
+        fields.filter(|it| it.name.starts_with(b"val$") && it.is_synthetic())
     }
 
     /// Each field that a simple name can mean in this class. The first hides those of its own
