@@ -10,6 +10,7 @@ use crate::decompile::{ClassPath, MemberText};
 use crate::error::Result;
 use crate::java_sources::Outline;
 use crate::listing::{spell_class, spell_member};
+use crate::source::File;
 
 pub struct Java;
 
@@ -36,8 +37,8 @@ impl View for Java {
         }
         let class = Arc::new(decode_bounded(request.bytes)?);
         let (text, members) = match real_source(&classes, &class)? {
-            Some(RealSource::OfAnother(_)) if pieces.definitions.is_none() => return Ok(()),
-            Some(RealSource::Own(text) | RealSource::OfAnother(text)) => (text, None),
+            Some(RealSource::OfAnother(..)) if pieces.definitions.is_none() => return Ok(()),
+            Some(RealSource::Own(text) | RealSource::OfAnother(text, _)) => (text, None),
             None => {
                 pieces.report_first(&class.refusal);
                 let file = classes.decompile(Arc::clone(&class))?;
@@ -89,8 +90,18 @@ impl View for Java {
 
 enum RealSource {
     Own(Vec<u8>),
-    /// The class is declared beside another top-level class, whose file shows both.
-    OfAnother(Vec<u8>),
+    /// The class is declared beside the top-level class of this name, whose file shows both.
+    OfAnother(Vec<u8>, Vec<u8>),
+}
+
+/// The class file of the main class in the real source of a top-level class, if that is another.
+pub fn main_class_beside(classes: &Related, class: &Arc<Class>) -> Result<Option<File>> {
+    match real_source(classes, class)? {
+        Some(RealSource::OfAnother(_, main)) if !classes.is_nested(class) => {
+            classes.neighbours.find_file(&main)
+        }
+        _ => classes.lookups.check().map(|()| None),
+    }
 }
 
 fn real_source(classes: &Related, class: &Class) -> Result<Option<RealSource>> {
@@ -100,9 +111,11 @@ fn real_source(classes: &Related, class: &Class) -> Result<Option<RealSource>> {
     let main = [package, &mutf8::encode(stem)].concat();
     Ok(match main == class.name() {
         true => Some(RealSource::Own(text)),
-        false => {
-            classes.neighbours.find_beside(&main)?.found().map(|_| RealSource::OfAnother(text))
-        }
+        false => classes
+            .neighbours
+            .find_beside(&main)?
+            .found()
+            .map(|_| RealSource::OfAnother(text, main)),
     })
 }
 

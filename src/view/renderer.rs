@@ -7,12 +7,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 
-use super::java::Java;
+use super::java::{self, Java};
 use super::nest::Related;
 use super::pieces::{Definition, PieceKind, Pieces, RenderedClass, push_unindented};
 use super::request::{Request, Shape, file_name};
 use super::{Collisions, Options, View};
-use crate::classpath::{ClassPath, declarations_of, is_class, read_class};
+use crate::classfile::Class;
+use crate::classpath::{ClassPath, is_class, model_of, read_class};
 use crate::error::{Error, Result};
 use crate::java_sources::JavaSources;
 use crate::link::FollowedClassPath;
@@ -88,18 +89,44 @@ impl Renderer {
     /// The class whose files show this one. That is the class itself, unless the view has it inside
     /// the source file of another.
     pub fn shown_with(&self, class: Located, observer: &Observer) -> Result<Located> {
-        let is_nesting = self.options.view.shows_source_files();
-        if is_nesting { self.top_level(class, observer) } else { Ok(class) }
+        if !self.options.view.shows_source_files() {
+            return Ok(class);
+        }
+        let top = self.top_level(class, observer)?;
+        Ok(self.main_class_beside(&top, observer)?.unwrap_or(top))
+    }
+
+    /// Where a view shows real sources, the class that names the file of this top-level class, if
+    /// that is another.
+    pub fn main_class_beside(
+        &self,
+        class: &Located,
+        observer: &Observer,
+    ) -> Result<Option<Located>> {
+        if self.java_sources.is_none() || !self.options.view.shows_source_files() {
+            return Ok(None);
+        }
+        self.related_class(class, observer, java::main_class_beside)
     }
 
     fn top_level(&self, class: Located, observer: &Observer) -> Result<Located> {
-        let Some(own) = declarations_of(file_of(&class)?, None)?.found() else { return Ok(class) };
-        // Only other classes are looked up, so the bytes of this one need not be read.
-        let request = self.request(&class, &[], Shape::Whole, observer)?;
-        match Related::new(&request, &own).file_around(&own)? {
-            Some(file) => class.location.class_with(&file, observer),
-            None => Ok(class),
-        }
+        let around =
+            self.related_class(&class, observer, |related, own| related.file_around(own))?;
+        Ok(around.unwrap_or(class))
+    }
+
+    /// The class of the same directory whose file `find` gives.
+    fn related_class(
+        &self,
+        class: &Located,
+        observer: &Observer,
+        find: fn(&Related, &Arc<Class>) -> Result<Option<File>>,
+    ) -> Result<Option<Located>> {
+        let Some(own) = model_of(file_of(class)?, None)?.found() else { return Ok(None) };
+        // Only other classes are looked up, so the bytes of this one are not needed.
+        let request = self.request(class, &[], Shape::Whole, observer)?;
+        let file = find(&Related::new(&request, &own), &own)?;
+        file.map(|file| class.location.class_with(&file, observer)).transpose()
     }
 
     /// The files that the tree shows for a class. A caller that has read it passes in its content.
@@ -166,12 +193,12 @@ impl Renderer {
         class: &Located,
         observer: &Observer,
     ) -> Result<HashMap<String, Vec<u8>>> {
-        let mut views = vec![(self.options.view, self.shown_with(class.clone(), observer)?)];
-        if self.options.java {
-            views.push((&Java, self.top_level(class.clone(), observer)?));
-        }
         let (mut texts, collisions) = (HashMap::<_, Vec<u8>>::new(), Collisions::new());
-        for (view, class) in views {
+        for view in [self.options.view].into_iter().chain(self.options.java.then_some(&Java as _)) {
+            let class = match view.shows_source_files() {
+                true => self.top_level(class.clone(), observer)?,
+                false => class.clone(),
+            };
             let (rendered, definitions) =
                 self.definitions_in(view, &class, None, Shape::Parts(&collisions), observer)?;
             let error = rendered.pieces.iter().find(|piece| piece.kind == PieceKind::Error);

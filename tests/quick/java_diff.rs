@@ -96,6 +96,19 @@ fn with_sources_it_compares_the_real_ones() {
 }
 
 #[test]
+fn a_second_class_of_a_real_source_leads_to_that_file() {
+    let source = "public class A {}\nclass B { int f() { return 1; } }\n";
+    let scratch = versions(&[("A.java", source)], &[("A.java", &source.replace('1', "2"))]);
+    scratch.sh("for it in old new; do jar -cMf $it-sources.jar -C $it.src .; done");
+    for path in ["B", "B.f"] {
+        let summary = scratch
+            .run(&format!("jarfs diff --view java --sources --summary old.jar new.jar {path}"));
+        assert_eq!((summary.status, summary.out.as_str()), (1, "M A.java\n"), "{path}");
+    }
+    assert_eq!(scratch.sh("jarfs cat --view java --sources old.jar B"), source);
+}
+
+#[test]
 fn one_path_of_sources_for_both_sides_hides_no_change() {
     let scratch = versions(&[("A.java", OUTER)], &[("A.java", &OUTER.replace("11", "12"))]);
     let ran = scratch.run("jarfs diff --view java --sources=old.src old new");
@@ -124,7 +137,7 @@ fn a_member_or_a_nested_class_narrows_the_patch_to_its_hunks() {
     for sides in ["old.jar new.jar", "--sources old.jar new.jar"] {
         let lines = |path: &str| changed_lines(&scratch, &format!("{sides} {path}"));
         assert_eq!(lines("p.A.first"), first);
-        for path in ["p.A.In", "'p/A$In'", "p.A.In.deep"] {
+        for path in ["p.A.In", "'p/A$In'", "'p/A$In.class'", "p.A.In.deep"] {
             assert_eq!(lines(path), deep, "{sides} {path}");
         }
         assert_eq!(lines("p.A.first p.A.In.deep"), [first, deep].concat());

@@ -1,6 +1,6 @@
 //! Finds what differs between two trees, in parallel, holding few classes at a time.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -51,6 +51,8 @@ struct Place {
     directories: Both<Option<Arc<Directory>>>,
     /// Whether each directory in here is a unit: a source or a module.
     holds_units: bool,
+    /// The classes that are selected only because their files show others that are.
+    main_classes: HashSet<String>,
 }
 
 /// What is known about the rows of one name, before their files are compared.
@@ -107,7 +109,8 @@ impl Comparison<'_> {
                 .or_default()[side]
                 .push(row);
         }
-        let place = self.place(parent, path, directories, are_sources || is_jdk);
+        let mut place = self.place(parent, path, directories, are_sources || is_jdk);
+        place.main_classes = self.main_classes(&place, rows)?;
         let kept = groups.par_iter().map(|(name, rows)| self.rows(&place, name, rows));
         let mut all: Both<Entries> = Both::default();
         for [old, new] in kept.collect::<Result<Vec<_>>>()? {
@@ -142,7 +145,24 @@ impl Comparison<'_> {
                 (path.len(), unit)
             }
         };
-        Place { path, root, unit, directories, holds_units }
+        Place { path, root, unit, directories, holds_units, main_classes: HashSet::new() }
+    }
+
+    /// A real source may declare a selected class, but have the name of another.
+    fn main_classes(&self, place: &Place, rows: Both<&[Arc<Row>]>) -> Result<HashSet<String>> {
+        let mut names = HashSet::new();
+        for (tree, rows) in self.sides.iter().zip(rows).filter(|_| !self.selection.is_everything())
+        {
+            for row in rows.iter().filter(|row| row.role() == Role::Class) {
+                let path = [&place.path, row.name()].concat();
+                if !self.selection.of(&path, place.root, true).is_nothing() {
+                    let main =
+                        tree.renderer.main_class_beside(&row.located, &tree.store.untracked())?;
+                    names.extend(main.map(|main| main.named.name));
+                }
+            }
+        }
+        Ok(names)
     }
 
     fn keep(&self, directories: Both<Option<NodeId>>, entries: Both<Entries>) -> Both<bool> {
@@ -172,6 +192,7 @@ impl Comparison<'_> {
             rows.each_ref().map(|rows| rows.iter().copied().find(|row| row.role() == Role::Class));
         let is_class = classes.iter().any(Option::is_some);
         let selected = self.selection.of(&[&place.path, name].concat(), place.root, is_class);
+        let selected = if place.main_classes.contains(name) { Selected::Whole } else { selected };
         let (has_equal_bytes, shows_the_same) = match is_class && !selected.is_nothing() {
             true => self.prepare_classes(place, classes, &selected)?,
             false => (false, false),

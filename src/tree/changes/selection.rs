@@ -50,9 +50,13 @@ impl Selection {
         Self(paths.iter().map(pattern).collect())
     }
 
+    pub fn is_everything(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// `path` is that of a file or class in the tree, and its root takes the first `root` bytes.
     pub fn of(&self, path: &str, root: usize, is_class: bool) -> Selected<'_> {
-        if self.0.is_empty() {
+        if self.is_everything() {
             return Selected::Whole;
         }
         let (paths, name) = ([path, &path[root..]], dotted(&path[root..]));
@@ -72,6 +76,8 @@ impl Selection {
                 let method = || {
                     after(&pattern.dotted, &name, '.')
                         .map(|rest| &pattern.path[pattern.path.len() - rest.len()..])
+                        // The file of a nested class stands for the class.
+                        .map(|name| name.strip_suffix(".class").unwrap_or(name))
                 };
                 members.extend(file.or_else(method).map(|name| Member { name, pattern }));
             }
