@@ -319,3 +319,15 @@ fn a_parameter_is_final_where_the_class_says_so() {
     );
     assert_has(&scratch.sh("jarfs cat --view java app"), "void f(final int one, int other) {}");
 }
+
+#[test]
+fn a_long_list_of_anonymous_classes_is_not_indented_further_and_further() {
+    let scratch = Scratch::new();
+    let element =
+        format!("new Thread(null, null, \"{}\") {{ public void run() {{}} }},", "x".repeat(70));
+    let source = format!("class A {{ Thread[] all = {{ {} }}; }}", element.repeat(20));
+    scratch.compile("app", "", &[("A.java", &source)]);
+    let text = scratch.sh("jarfs cat --view java app");
+    assert_eq!(text.matches("run()").count(), 20);
+    assert!(text.lines().all(|line| !line.starts_with(&" ".repeat(32))), "{text}");
+}

@@ -144,7 +144,7 @@ impl<'a> Printer<'a> {
 
     fn finish_line(&mut self) {
         if wrapping::is_too_long(&self.text[self.line_start..]) {
-            let wrapped = wrapping::wrap(&self.text[self.line_start..], &self.gaps);
+            let wrapped = wrapping::wrap(&self.text[self.line_start..], &self.gaps, self.indent);
             self.text.replace_range(self.line_start.., &wrapped);
         }
         self.gaps.clear();

@@ -57,8 +57,8 @@ pub fn indent_of(line: &str) -> usize {
     line.len() - line.trim_start_matches(' ').len()
 }
 
-pub fn wrap(line: &str, gaps: &[Gap]) -> String {
-    let indent = indent_of(line);
+/// `indent` is that of the statement, which a line that goes on after a lambda or a class may exceed.
+pub fn wrap(line: &str, gaps: &[Gap], indent: usize) -> String {
     let width = WIDTH.max(indent + LEAST_ROOM);
     let mut wrapper = Wrapper { line, width, wrapped: String::new(), start: 0 };
     wrapper.add(0, line.len(), gaps, indent + CONTINUATION);
