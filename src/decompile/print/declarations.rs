@@ -13,8 +13,7 @@ use crate::decompile::types::{ClassSymbol, Type};
 use crate::listing::{CLASS_MODIFIERS, MODIFIERS};
 
 fn is_sealed<'a>(class: &'a ClassSymbol<'a>) -> bool {
-    class.model().is_some_and(|it| it.attributes.permitted_subclasses().is_some())
-        && !class.is_enum()
+    class.permitted_subclasses().is_some() && !class.is_enum()
 }
 
 impl<'a> Printer<'a> {
@@ -79,15 +78,8 @@ impl<'a> Printer<'a> {
             interfaces,
             supertype,
         );
-        let permitted = model
-            .attributes
-            .permitted_subclasses()
-            .filter(|_| is_sealed(symbol))
-            .into_iter()
-            .flatten();
-        self.clause("permits", permitted, |printer, it| {
-            printer.class_name(printer.types.symbol(model.pool.name(*it)))
-        });
+        let permitted = symbol.permitted_subclasses().filter(|_| is_sealed(symbol));
+        self.clause("permits", permitted.into_iter().flatten(), Self::class_name);
         self.put(" ");
         self.class_body(class, keyword == "enum ");
         self.put("\n");

@@ -187,9 +187,10 @@ impl<'a> Printer<'a> {
                 }
             }
             Kind::ArrayInitializer(_) => {
+                let made = Some(expression.java_type).filter(|it| it.is_reifiable());
                 self.enclosed(
                     ["new ", " "],
-                    [self.types.erasure(expression.java_type)],
+                    made.or(Some(self.types.erasure(expression.java_type))),
                     Self::java_type,
                 );
                 self.value_for(expression, expression.java_type);

@@ -1,6 +1,5 @@
 //! A `switch` that covers all values gets a `default` from the compiler, for classes that change later.
 
-use crate::classfile::attribute::Attributes;
 use crate::classfile::flags::{ACC_ABSTRACT, ACC_ENUM};
 use crate::decompile::syntax::*;
 use crate::decompile::types::ClassSymbol;
@@ -44,7 +43,9 @@ fn covers<'a>(
     class: &'a ClassSymbol<'a>,
     steps: &mut std::ops::Range<usize>,
 ) -> bool {
-    let (Some(model), Some(_)) = (class.model(), steps.next()) else { return false };
+    if steps.next().is_none() {
+        return false;
+    }
     let has_class = |label: &CaseLabel<'a>| {
         matches!(label, CaseLabel::Pattern { pattern, has_guard: false }
         if class.types.is_erased_subtype(class.raw(), pattern.variable.java_type.get()))
@@ -62,9 +63,6 @@ fn covers<'a>(
     } else if class.is_enum() {
         return class.fields().filter(|it| it.has(ACC_ENUM)).all(|it| has_constant(it.name));
     }
-    let permitted =
-        model.attributes.permitted_subclasses().filter(|_| class.flags() & ACC_ABSTRACT != 0);
-    permitted.is_some_and(|all| {
-        all.iter().all(|it| covers(labels, class.types.symbol(model.pool.name(*it)), steps))
-    })
+    let permitted = class.permitted_subclasses().filter(|_| class.flags() & ACC_ABSTRACT != 0);
+    permitted.is_some_and(|mut all| all.all(|it| covers(labels, it, steps)))
 }

@@ -279,6 +279,18 @@ impl<'a> ClassSymbol<'a> {
         self.direct_ancestors().next()
     }
 
+    /// `None` unless the class is sealed.
+    pub fn permitted_subclasses(&self) -> Option<impl Iterator<Item = &'a Self> + use<'a>> {
+        let (types, class) = (self.types, self.model()?);
+        Some(
+            class
+                .attributes
+                .permitted_subclasses()?
+                .iter()
+                .map(move |it| types.symbol(class.pool.name(*it))),
+        )
+    }
+
     /// This class, its superclasses, and then all their interfaces.
     pub fn ancestors(&'a self) -> &'a [&'a Self] {
         self.ancestors.get_or_init(|| {

@@ -1,8 +1,11 @@
 //! Boxing, casting, and the common supertype of two types.
 
-use super::{ClassSymbol, Solver, Type, Types};
-use crate::classfile::attribute::Attributes;
+use std::ops::Range;
+
+use super::{ClassSymbol, Solver, Type, TypeVariable, Types};
+
 use crate::classfile::flags::ACC_FINAL;
+use crate::limits;
 
 impl<'a> Types<'a> {
     fn boxes() -> [(Type<'a>, &'static [u8]); 9] {
@@ -50,6 +53,28 @@ impl<'a> Types<'a> {
     }
 }
 
+/// Whether the compiler is sure that an object could be of both classes (JLS 5.1.6.1).
+fn may_overlap<'a>(
+    one: &'a ClassSymbol<'a>,
+    other: &'a ClassSymbol<'a>,
+    steps: &mut Range<usize>,
+) -> bool {
+    if one.is_subclass_of(other) || other.is_subclass_of(one) {
+        return true;
+    }
+    let is_open =
+        |class: &ClassSymbol| class.model().is_some_and(|it| it.access_flags & ACC_FINAL == 0);
+    (one.is_interface() || other.is_interface())
+        && is_open(one)
+        && is_open(other)
+        && steps.next().is_some()
+        && [(one, other), (other, one)].into_iter().all(|(sealed, rest)| {
+            sealed
+                .permitted_subclasses()
+                .is_none_or(|mut all| all.any(|it| may_overlap(it, rest, steps)))
+        })
+}
+
 impl<'a> Solver<'a> {
     /// Whether the compiler is sure to allow a cast (JLS 5.5). A cast through `Object` always works.
     pub fn is_castable(&mut self, value: Type<'a>, target: Type<'a>) -> bool {
@@ -71,16 +96,7 @@ impl<'a> Solver<'a> {
                         && self.is_castable(*value, *target)
             }
             (value @ Type::Class(from, _), target @ Type::Class(to, _)) => {
-                let is_open = |class: &'a ClassSymbol<'a>| {
-                    class.model().is_some_and(|it| {
-                        it.access_flags & ACC_FINAL == 0
-                            && it.attributes.permitted_subclasses().is_none()
-                    })
-                };
-                let may_overlap = from.is_subclass_of(to)
-                    || to.is_subclass_of(from)
-                    || (from.is_interface() || to.is_interface()) && is_open(from) && is_open(to);
-                may_overlap
+                may_overlap(from, to, &mut (0..limits::SUPERTYPES))
                     && from
                         .ancestors()
                         .iter()
@@ -103,7 +119,9 @@ impl<'a> Solver<'a> {
         arguments(one).iter().zip(arguments(other)).all(|(&one, &other)| {
             [(one, other), (other, one)].into_iter().any(|(wide, narrow)| {
                 let bound = match wide {
-                    Type::Variable(variable) if variable.lower_bound.is_some() => return false,
+                    Type::Variable(&TypeVariable { lower_bound: Some(lower), .. }) => {
+                        return !narrow.is_wildcard() && self.is_subtype(lower, narrow);
+                    }
                     // A capture may name itself in its bound, as that of `Enum<?>` does.
                     Type::Variable(variable)
                         if variable.name.is_none()

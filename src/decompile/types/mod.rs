@@ -133,6 +133,14 @@ impl<'a> Type<'a> {
         if let Self::Class(_, arguments) = self { arguments } else { &[] }
     }
 
+    /// Whether the JVM can test for this very type (JLS 4.7).
+    pub fn is_reifiable(self) -> bool {
+        match self.element() {
+            Self::Class(_, arguments) => arguments.iter().all(|it| *it == Self::Any),
+            other => other.is_primitive(),
+        }
+    }
+
     pub fn is_raw(self) -> bool {
         matches!(self, Self::Class(symbol, []) if !symbol.all_parameters().is_empty())
     }

@@ -266,7 +266,7 @@ impl<'a> Typer<'a> {
                 creation.written.end = position + elements.len();
             }
             call.operands.splice(position..=position, elements);
-        } else if array.java_type != self.types.erasure(array.java_type) {
+        } else if !array.java_type.is_reifiable() {
             let generic = self.nameable_supertype(array.java_type);
             array.replace_with(|it| it.cast(generic));
         }

@@ -112,10 +112,7 @@ impl<'a> Typer<'a> {
                 .arguments()
                 .iter()
                 .all(|it| *it == Type::Any || actual.arguments().contains(it));
-        let is_reifiable = !stated.element().mentions(&mut |it| {
-            it != Type::Any && (it != stated.element() || it.symbol().is_none())
-        });
-        if !is_implied && !is_reifiable {
+        if !is_implied && !stated.is_reifiable() {
             variable.java_type.set(types.erasure(stated));
         }
         if let Some((components, record)) = pattern.components.zip(stated.symbol()) {
