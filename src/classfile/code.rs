@@ -42,7 +42,7 @@ impl LocalVariable {
 }
 
 impl Code {
-    fn line_numbers(&self) -> impl Iterator<Item = &LineNumber> + Clone {
+    pub fn line_numbers(&self) -> impl Iterator<Item = &LineNumber> + Clone {
         let tables = self.attributes.iter().filter_map(|attribute| match &attribute.body {
             Body::LineNumberTable(rows) => Some(rows),
             _ => None,

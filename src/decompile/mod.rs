@@ -59,15 +59,6 @@ pub struct MemberText {
     pub range: Range<usize>,
 }
 
-impl SourceFile {
-    /// The lines of a member, as if it stood in no class.
-    pub fn text_of(&self, member: &MemberText) -> String {
-        let text = self.text.get(member.range.clone()).unwrap_or_default();
-        let indent = &text[..text.len() - text.trim_start_matches(' ').len()];
-        text.split_inclusive('\n').map(|line| line.strip_prefix(indent).unwrap_or(line)).collect()
-    }
-}
-
 /// Whether a class is written in the source file of another, which is on `class_path`.
 pub fn is_nested(class: Arc<Class>, class_path: &dyn ClassPath) -> bool {
     let arenas = Arenas::default();

@@ -234,14 +234,7 @@ impl<'a> Nest<'a> {
         let mut names: Vec<_> =
             stated.iter().flat_map(|rows| &rows[first..]).map(|row| pool.utf8(row.name)).collect();
         if implied::is_canonical_constructor(method) {
-            names = method
-                .class
-                .attributes
-                .record()
-                .iter()
-                .flat_map(|it| &it.0)
-                .map(|it| pool.utf8(it.name))
-                .collect();
+            names = method.owner.components().collect();
         }
         parameters.iter().zip(names).for_each(|(parameter, name)| {
             parameter.name.set(Some(name).filter(|it| !it.is_empty()))

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::Task;
 use super::exception_table::{covering_rows, position_at, without_monitor_aliases};
 use crate::analysis::{self, Analysis};
-use crate::classfile::attribute::Body;
+
 use crate::classfile::code::{Code, Handler};
 use crate::classfile::instruction::{Instruction, Operand};
 use crate::classfile::opcode::{Flow, Opcode};
@@ -329,12 +329,9 @@ impl<'a> Builder<'a, '_> {
 /// For each instruction, its line and whether that starts there.
 fn lines_of(code: &Code) -> Vec<(Line, bool)> {
     let mut lines = vec![(Line::default(), false); code.bytecode.instructions.len()];
-    for attribute in &code.attributes {
-        let Body::LineNumberTable(rows) = &attribute.body else { continue };
-        for row in rows {
-            if let Some(line) = lines.get_mut(position_at(code, row.start_pc)) {
-                *line = (Line::new(row.line), true);
-            }
+    for row in code.line_numbers() {
+        if let Some(line) = lines.get_mut(position_at(code, row.start_pc)) {
+            *line = (Line::new(row.line), true);
         }
     }
     for position in 1..lines.len() {

@@ -7,11 +7,11 @@
 use super::Task;
 use super::blocks::Blocks;
 use super::graph::{Graph, Role};
-use crate::classfile::attribute::Attributes;
+
 use crate::classfile::instruction::Operand;
 use crate::decompile::failure::{Failure, Result};
 use crate::decompile::syntax::*;
-use crate::decompile::types::{Reference, Type};
+use crate::decompile::types::{ClassSymbol, Reference, Type};
 use crate::limits;
 
 /// Marks the calls of accessors, and takes away the handler that wraps what they throw.
@@ -175,14 +175,7 @@ impl<'a> Match<'a> {
 }
 
 fn component_names<'a>(record: Type<'a>) -> impl Iterator<Item = &'a [u8]> {
-    record.symbol().and_then(|it| it.model()).into_iter().flat_map(|class| {
-        class
-            .attributes
-            .record()
-            .into_iter()
-            .flat_map(|it| &it.0)
-            .map(|it| class.pool.utf8(it.name))
-    })
+    record.symbol().into_iter().flat_map(ClassSymbol::components)
 }
 
 impl<'a, 'b> Reader<'a, 'b> {

@@ -3,7 +3,7 @@
 //! generate in that order.
 
 use crate::classfile;
-use crate::classfile::attribute::{Attributes, Body};
+use crate::classfile::attribute::Attributes;
 use crate::decompile::syntax::{ClassDeclaration, MethodDeclaration};
 
 pub enum Item<'d, 'a> {
@@ -12,10 +12,7 @@ pub enum Item<'d, 'a> {
 }
 
 fn line_of_method(method: &classfile::Member) -> Option<u16> {
-    method.attributes.code()?.attributes.iter().find_map(|attribute| match &attribute.body {
-        Body::LineNumberTable(rows) => Some(rows.first()?.line),
-        _ => None,
-    })
+    method.attributes.code()?.lines().next()
 }
 
 fn line_of_class(class: &ClassDeclaration) -> Option<u16> {

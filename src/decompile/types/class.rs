@@ -279,6 +279,18 @@ impl<'a> ClassSymbol<'a> {
         self.direct_ancestors().next()
     }
 
+    /// The names of the components of a record.
+    pub fn components(&self) -> impl Iterator<Item = Name<'a>> + use<'a> {
+        self.model().into_iter().flat_map(|class| {
+            class
+                .attributes
+                .record()
+                .into_iter()
+                .flat_map(|it| &it.0)
+                .map(|it| class.pool.utf8(it.name))
+        })
+    }
+
     /// `None` unless the class is sealed.
     pub fn permitted_subclasses(&self) -> Option<impl Iterator<Item = &'a Self> + use<'a>> {
         let (types, class) = (self.types, self.model()?);

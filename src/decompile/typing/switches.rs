@@ -2,7 +2,7 @@
 //! expression.
 
 use super::Typer;
-use crate::classfile::attribute::Attributes;
+
 use crate::decompile::int_types::IntTypes;
 use crate::decompile::syntax::*;
 use crate::decompile::types::*;
@@ -117,14 +117,7 @@ impl<'a> Typer<'a> {
         }
         if let Some((components, record)) = pattern.components.zip(stated.symbol()) {
             let site = types.capture(types.as_subclass(actual, record));
-            let names = record.model().into_iter().flat_map(|class| {
-                class
-                    .attributes
-                    .record()
-                    .into_iter()
-                    .flat_map(|it| &it.0)
-                    .map(|it| class.pool.utf8(it.name))
-            });
+            let names = record.components();
             for (component, field) in
                 components.iter().zip(names.filter_map(|it| record.fields_named(it).next()))
             {
