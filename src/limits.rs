@@ -58,7 +58,7 @@ pub const NAME_LENGTH: usize = 255;
 /// Linux's `MAXSYMLINKS`.
 pub const SYMLINK_HOPS: usize = 40;
 
-/// Files that are read whole and are no class: manifests, Java sources, compressed image entries.
+/// Files that are read whole and are no class, such as manifests and compressed image entries.
 pub const WHOLE_FILE_SIZE: usize = 256 * MIB;
 
 /// Java ignores the size that a zip records for a resource, so jarfs inflates one to learn its
@@ -71,7 +71,7 @@ pub const PIPED_SOURCE_SIZE: usize = 1024 * MIB;
 /// More would gain little. Under a low `ulimit -n`, it is a quarter of what that allows.
 pub const OPEN_FILES: usize = 64;
 
-/// Bounds each of the two caches beside `--cache-size`: archive indexes and directory rows.
+/// Bounds each cache beside `--cache-size`: archive indexes, directory rows and indexes of Java sources.
 pub const METADATA_CACHE_SIZE: usize = 24 * MIB;
 
 /// `refs --depth` does not follow a call through a supertype that more classes than this make. Any

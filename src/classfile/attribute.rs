@@ -261,3 +261,8 @@ impl Layout for Record {
 
     visit_fields!([0]);
 }
+
+/// Whether a compiler made a class or a member. Before Java 5, an attribute said so.
+pub fn is_synthetic(flags: u16, attributes: &[Attribute]) -> bool {
+    flags & super::flags::ACC_SYNTHETIC != 0 || attributes.synthetic().is_some()
+}

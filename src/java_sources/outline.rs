@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::tokens::{Token, tokens};
 use crate::classfile::attribute::Attributes;
+use crate::classfile::names::split_name;
 use crate::classfile::{Class, Member};
 
 pub struct Outline<'a> {
@@ -164,6 +165,6 @@ impl<'a> Outline<'a> {
 fn simple_name(class: &Class) -> &[u8] {
     let rows = class.attributes.inner_classes().into_iter().flatten();
     let own = rows.into_iter().find(|row| class.is_own_row(row));
-    let unqualified = || class.name().rsplit(|&byte| byte == b'/').next().unwrap_or_default();
+    let unqualified = || split_name(class.name()).1;
     own.map_or_else(unqualified, |row| class.pool.utf8(row.inner_name))
 }

@@ -10,6 +10,7 @@ use foldhash::{HashSet, HashSetExt};
 use crate::classfile::descriptor::{Element, FieldType, MethodDescriptor};
 use crate::classfile::flags::ACC_BRIDGE;
 use crate::classfile::mutf8::{self, Unit};
+use crate::classfile::names::split_name;
 use crate::classfile::{Class, Member};
 use crate::escape::is_control;
 use crate::limits::NAME_LENGTH;
@@ -93,7 +94,7 @@ fn push_type(stem: &mut String, separator: char, field_type: FieldType) {
     match field_type.element {
         Element::Primitive(primitive) => stem.push_str(primitive.name()),
         Element::Class(name) => {
-            let simple = &name[memchr::memrchr(b'/', name).map_or(0, |slash| slash + 1)..];
+            let (_, simple) = split_name(name);
             // Only a `$` between two names is a nesting: Scala's `Option$` keeps its own.
             let mut start = 0;
             for at in memchr::memchr_iter(b'$', simple) {

@@ -76,8 +76,9 @@ pub fn index(blob: &Arc<Blob>, directory: &CentralDirectory, name: &str) -> Resu
         index.sort();
     }
     if duplicates > 0 {
+        let entries = if duplicates == 1 { "entry" } else { "entries" };
         log::warn!(
-            "{name}: {duplicates} duplicate entries; the last of each name is shown, as Java loads it"
+            "{name}: {duplicates} duplicate {entries}; the last of each name is shown, as Java loads it"
         );
     }
     if too_deep > 0 {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::nest::Related;
 use super::{Definition, Options, Pieces, Request, View, ViewOption, nest_changes};
+use crate::classfile::names::split_name;
 use crate::classfile::{Class, mutf8};
 use crate::classpath::{declarations_of, decode_bounded, model_of};
 use crate::decompile::{ClassPath, MemberText};
@@ -107,7 +108,7 @@ pub fn main_class_beside(classes: &Related, class: &Arc<Class>) -> Result<Option
 fn real_source(classes: &Related, class: &Class) -> Result<Option<RealSource>> {
     let Some((name, text)) = classes.request.java_source(class)? else { return Ok(None) };
     let Some(stem) = name.strip_suffix(".java") else { return Ok(None) };
-    let package = &class.name()[..memchr::memrchr(b'/', class.name()).map_or(0, |it| it + 1)];
+    let package = class.name().strip_suffix(split_name(class.name()).1).unwrap_or_default();
     let main = [package, &mutf8::encode(stem)].concat();
     Ok(match main == class.name() {
         true => Some(RealSource::Own(text)),

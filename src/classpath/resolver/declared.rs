@@ -7,6 +7,7 @@ use std::sync::Arc;
 use crate::classfile::attribute::Attributes;
 use crate::classfile::flags::{ACC_BRIDGE, ACC_INTERFACE, ACC_PRIVATE, ACC_STATIC};
 use crate::classfile::instruction::Operand;
+use crate::classfile::names::split_name;
 use crate::classfile::names::{Names, Span};
 use crate::classfile::{Class, Member, ReferenceKind};
 use crate::classpath::jvm::ClassCopy;
@@ -121,7 +122,7 @@ impl DeclaredClass {
 
     /// As in `java/util`, and empty for the unnamed package.
     pub fn package(&self) -> &[u8] {
-        &self.name()[..memchr::memrchr(b'/', self.name()).unwrap_or(0)]
+        split_name(self.name()).0
     }
 
     /// Whether both are in one run-time package (JVMS 5.3).

@@ -1,7 +1,7 @@
 //! The members that a compiler makes again from the text, and that are therefore not written.
 
 use super::{Attempt, Nest, enums, inner_classes};
-use crate::classfile::attribute::Attributes;
+use crate::classfile::attribute::{Attributes, is_synthetic};
 use crate::classfile::flags::*;
 use crate::classfile::instruction::Operand;
 use crate::classfile::opcode::{Flow, Opcode};
@@ -32,10 +32,8 @@ impl<'a> Nest<'a> {
 
     /// A class that only holds tables for `switch` or `assert`, or only lends its name to a descriptor.
     pub(super) fn is_implied_class(&self, class: &'a ClassSymbol<'a>) -> bool {
-        let is_synthetic = class.flags() & ACC_SYNTHETIC != 0
-            || self.models[class].attributes.synthetic().is_some();
         class.is_anonymous()
-            && is_synthetic
+            && is_synthetic(class.flags(), &self.models[class].attributes)
             && class.fields().all(|it| it.is_implied.get() || it.is_assertion_flag())
             && class.methods().all(|it| it.name == b"<clinit>")
     }

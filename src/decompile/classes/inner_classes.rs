@@ -111,11 +111,8 @@ impl<'a> Nest<'a> {
     /// The parameters that a constructor stores as captured variables, each with the name of its field.
     pub(super) fn captured_by(&self, constructor: &Member<'a>) -> Vec<(usize, Name<'a>)> {
         let Some(code) = self.code_of(constructor) else { return Vec::new() };
-        let parameters = Signature::of_descriptor(self.types, constructor.descriptor).parameters;
-        let slots: Vec<u16> = parameters
-            .iter()
-            .scan(1, |next, it| Some(std::mem::replace(next, *next + 1 + u16::from(it.is_wide()))))
-            .collect();
+        let slots: Vec<_> =
+            Signature::of_descriptor(self.types, constructor.descriptor).slots(1).collect();
         let stores = code.code.bytecode.instructions.windows(2).filter_map(|pair| {
             match (pair[0].operand, pair[1].opcode, pair[1].operand) {
                 (Operand::Local(slot), Opcode::PutField, Operand::Pool { index, .. }) => Some((

@@ -314,10 +314,9 @@ pub fn widest_type<'a>(kind: ValueKind, task: &Task<'a, '_>) -> Type<'a> {
 
 fn parameter_slots<'a>(task: &Task<'a, '_>) -> impl Iterator<Item = u16> + use<'a> {
     let descriptor = task.method.class.pool.utf8(task.method.member.descriptor);
-    let declared = Signature::of_descriptor(task.types, descriptor).parameters;
-    let this = std::iter::repeat_n(1, task.parameters.len() - declared.len());
-    this.chain(declared.iter().map(|it| 1 + u16::from(it.is_wide())))
-        .scan(0, |next, size| Some(std::mem::replace(next, *next + size)))
+    let declared = Signature::of_descriptor(task.types, descriptor);
+    let receivers = (task.parameters.len() - declared.parameters.len()) as u16;
+    (0..receivers).chain(declared.slots(receivers))
 }
 
 fn debug_rows<'a>(

@@ -6,6 +6,7 @@ use super::{Member, Name, Type, TypeScope, Types};
 use crate::classfile::Class;
 use crate::classfile::attribute::{Attributes, InnerClass};
 use crate::classfile::flags::*;
+use crate::classfile::names::split_name;
 use crate::classfile::signature::ClassSignature;
 use crate::limits;
 
@@ -80,13 +81,14 @@ impl<'a> ClassSymbol<'a> {
     }
 
     pub fn package(&self) -> Name<'a> {
-        &self.name[..memchr::memrchr(b'/', self.name).unwrap_or(0)]
+        split_name(self.name).0
     }
 
     /// The name under which the class is declared.
     pub fn simple_name(&'a self) -> Name<'a> {
-        let unqualified = &self.name[memchr::memrchr(b'/', self.name).map_or(0, |at| at + 1)..];
-        self.nesting().and_then(|nesting| nesting.simple_name).unwrap_or(unqualified)
+        self.nesting()
+            .and_then(|nesting| nesting.simple_name)
+            .unwrap_or_else(|| split_name(self.name).1)
     }
 
     /// The modifiers of the declaration. A class that is missing counts as public.

@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell};
 
 use super::{ClassSymbol, Name, Type, TypeScope, Types};
-use crate::classfile::attribute::Attributes;
+use crate::classfile::attribute::{Attributes, is_synthetic};
 use crate::classfile::descriptor::MethodDescriptor;
 use crate::classfile::flags::*;
 use crate::classfile::pool::Pool;
@@ -65,6 +65,13 @@ impl<'a> Signature<'a> {
             None => (&[][..], types.of_descriptor(descriptor)),
         };
         Self { type_parameters: &[], parameters, result, throws: &[] }
+    }
+
+    /// The slot of each parameter, if those before them take this many.
+    pub fn slots(self, first: u16) -> impl Iterator<Item = u16> + use<'a> {
+        self.parameters.iter().scan(first, |next, it| {
+            Some(std::mem::replace(next, *next + 1 + u16::from(it.is_wide())))
+        })
     }
 
     /// That of a constructor after `new C<>`, where the class's type arguments are inferred too.
@@ -178,9 +185,8 @@ impl<'a> Member<'a> {
         self.name == b"<init>"
     }
 
-    /// Whether a compiler made it. Before Java 5, an attribute said so.
     pub fn is_synthetic(&self) -> bool {
-        self.has(ACC_SYNTHETIC) || self.model.attributes.synthetic().is_some()
+        is_synthetic(self.flags, &self.model.attributes)
     }
 
     /// Whether this is the field in which a compiler keeps whether assertions are off.

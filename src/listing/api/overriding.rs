@@ -2,8 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::visibility::is_synthetic;
-use crate::classfile::attribute::{Attributes, InnerClass};
+use crate::classfile::attribute::{Attributes, InnerClass, is_synthetic};
 use crate::classfile::flags::*;
 use crate::classfile::instruction::Operand;
 use crate::classfile::opcode::Opcode;

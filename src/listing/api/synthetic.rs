@@ -2,7 +2,7 @@
 
 use super::ancestors::Ancestors;
 use super::overriding::Overriding;
-use super::visibility::is_synthetic;
+use crate::classfile::attribute::is_synthetic;
 use crate::classfile::flags::{ACC_BRIDGE, ACC_STATIC};
 use crate::classfile::{Class, Member};
 

@@ -2,7 +2,8 @@
 
 use super::{ClassPath, Exposure};
 use crate::classfile::Class;
-use crate::classfile::attribute::{Attribute, Attributes, InnerClass};
+use crate::classfile::attribute::is_synthetic;
+use crate::classfile::attribute::{Attributes, InnerClass};
 use crate::classfile::flags::*;
 use crate::limits;
 use crate::listing::declaration::is_module;
@@ -48,10 +49,6 @@ pub fn is_final(class: &Class) -> bool {
 /// Whether outsiders can use a member with these flags. A protected one takes a subclass.
 pub fn is_accessible(flags: u16, in_final_class: bool) -> bool {
     flags & ACC_PUBLIC != 0 || flags & ACC_PROTECTED != 0 && !in_final_class
-}
-
-pub fn is_synthetic(flags: u16, attributes: &[Attribute]) -> bool {
-    flags & ACC_SYNTHETIC != 0 || attributes.synthetic().is_some()
 }
 
 fn own_row(class: &Class) -> Option<&InnerClass> {
