@@ -123,3 +123,8 @@ mod tests {
         }
     }
 }
+
+/// The package and the rest of an internal name, without the slash between them.
+pub fn split_name(name: &[u8]) -> (&[u8], &[u8]) {
+    memchr::memrchr(b'/', name).map_or((&[], name), |slash| (&name[..slash], &name[slash + 1..]))
+}

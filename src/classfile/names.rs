@@ -65,8 +65,3 @@ impl NamesBuilder<'_> {
         Names(self.text.as_slice().into())
     }
 }
-
-/// The package and the rest of an internal name, without the slash between them.
-pub fn split_name(name: &[u8]) -> (&[u8], &[u8]) {
-    memchr::memrchr(b'/', name).map_or((&[], name), |slash| (&name[..slash], &name[slash + 1..]))
-}

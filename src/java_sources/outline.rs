@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::tokens::{Token, tokens};
 use crate::classfile::attribute::Attributes;
-use crate::classfile::names::split_name;
+use crate::classfile::descriptor::split_name;
 use crate::classfile::{Class, Member};
 
 pub struct Outline<'a> {

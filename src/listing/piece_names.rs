@@ -7,10 +7,10 @@ use std::ops::Range;
 
 use foldhash::{HashSet, HashSetExt};
 
+use crate::classfile::descriptor::split_name;
 use crate::classfile::descriptor::{Element, FieldType, MethodDescriptor};
 use crate::classfile::flags::ACC_BRIDGE;
 use crate::classfile::mutf8::{self, Unit};
-use crate::classfile::names::split_name;
 use crate::classfile::{Class, Member};
 use crate::escape::is_control;
 use crate::limits::NAME_LENGTH;

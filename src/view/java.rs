@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::nest::Related;
 use super::{Definition, Options, Pieces, Request, View, ViewOption, nest_changes};
-use crate::classfile::names::split_name;
+use crate::classfile::descriptor::split_name;
 use crate::classfile::{Class, mutf8};
 use crate::classpath::{declarations_of, decode_bounded, model_of};
 use crate::decompile::{ClassPath, MemberText};

@@ -5,9 +5,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::classfile::attribute::Attributes;
+use crate::classfile::descriptor::split_name;
 use crate::classfile::flags::{ACC_BRIDGE, ACC_INTERFACE, ACC_PRIVATE, ACC_STATIC};
 use crate::classfile::instruction::Operand;
-use crate::classfile::names::split_name;
 use crate::classfile::names::{Names, Span};
 use crate::classfile::{Class, Member, ReferenceKind};
 use crate::classpath::jvm::ClassCopy;

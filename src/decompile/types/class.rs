@@ -5,8 +5,8 @@ use std::cell::{Cell, OnceCell};
 use super::{Member, Name, Type, TypeScope, Types};
 use crate::classfile::Class;
 use crate::classfile::attribute::{Attributes, InnerClass};
+use crate::classfile::descriptor::split_name;
 use crate::classfile::flags::*;
-use crate::classfile::names::split_name;
 use crate::classfile::signature::ClassSignature;
 use crate::limits;
 
