@@ -12,7 +12,7 @@ use crate::decompile::types::*;
 pub enum Yielded<'a> {
     /// The expression is assigned or returned, so each value is converted as if it were.
     Assigned(Type<'a>),
-    /// The expression takes its type from its values, so each must have this very one.
+    /// The expression takes its type from its values, so a number or a box must have this very one.
     Exact(Type<'a>),
 }
 
@@ -23,7 +23,12 @@ impl<'a> Typer<'a> {
         self.statement(switch);
         self.yielded = outer;
         let (Yielded::Assigned(result) | Yielded::Exact(result)) = yielded;
-        expression.java_type = result;
+        let mut shared = Type::Null;
+        if matches!(yielded, Yielded::Exact(_)) && !result.is_primitive() {
+            switch
+                .for_each_yield(|it| shared = self.solver.least_upper_bound(shared, it.java_type));
+        }
+        expression.java_type = if shared == Type::Null { result } else { shared };
     }
 
     pub fn yield_value(&mut self, value: &mut Expression<'a>) {
@@ -37,7 +42,8 @@ impl<'a> Typer<'a> {
             }
             Yielded::Exact(target) => {
                 let actual = self.alone(value);
-                if actual != target && actual != Type::Null {
+                let is_box = self.types.unboxed(actual).is_some();
+                if is_box && actual != target || !self.types.is_erased_subtype(actual, target) {
                     self.cast(value, target);
                 }
             }
