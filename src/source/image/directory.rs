@@ -124,13 +124,27 @@ impl Directory {
     /// Fails unless each resource has a name and data. Returns the locations of each module.
     fn check(&self, blob: &Blob) -> Result<HashMap<Vec<u8>, Vec<u32>>> {
         let (mut modules, mut paths_size) = (HashMap::<_, Vec<_>>::default(), 0);
-        let mut offsets: Vec<_> = (0..self.count).filter_map(|it| self.offset(it)).collect();
         // Locations are written nearly in path order, which makes the sort by path quick.
-        offsets.sort_unstable();
-        offsets.dedup();
+        let mut is_start = vec![0u64; (self.tables.len() - 8 * self.count).div_ceil(64)];
+        for position in 0..self.count {
+            let offset = self.offset(position).ok_or_else(damaged)? as usize;
+            *is_start.get_mut(offset / 64).ok_or_else(damaged)? |= 1 << (offset % 64);
+        }
+        let offsets = is_start.iter().zip((0..).step_by(64)).flat_map(|(&bits, first)| {
+            let rest = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
+            rest.take_while(|bits| *bits != 0).map(move |bits| first + bits.trailing_zeros())
+        });
+        // Neighbours share all but the base of their names, so those are looked up only as they change.
+        let mut known: [(Option<u64>, &[u8]); 4] = Default::default();
         for offset in offsets {
             let location = self.location(offset).ok_or_else(damaged)?;
-            let names @ [module, ..] = location.names(&self.strings).ok_or_else(damaged)?;
+            for ((start, name), &wanted) in known.iter_mut().zip(&location.0[Attributes::MODULE..])
+            {
+                if start.replace(wanted) != Some(wanted) {
+                    *name = self.strings.get(wanted).ok_or_else(damaged)?;
+                }
+            }
+            let names @ [module, ..] = known.map(|it| it.1);
             paths_size += names.iter().map(|name| name.len() as u64 + 1).sum::<u64>();
             if paths_size > limits::DIRECTORY_SIZE {
                 return Err(too_large());
