@@ -138,7 +138,7 @@ impl Adapter {
             pieces.extend(stat.id.piece().filter(|_| !is_full).map(|_| stat.id));
             !is_full
         })?;
-        // A class that is now in the kernel's cache can leave ours, whose memory is then used again.
+        // A class that will not be asked for can leave the cache, whose memory is then used again.
         pushed.dedup_by_key(|file| file.slot());
         let is_done = |file: &NodeId| pieces.first().is_none_or(|next| next.slot() != file.slot());
         pushed.into_iter().filter(is_done).for_each(|file| self.tree.release(file));

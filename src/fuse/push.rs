@@ -24,6 +24,9 @@ const CREDIT_EXPIRES: Duration = Duration::from_secs(1);
 /// Enough for each thread of a parallel walk to have a listing under way.
 const LISTINGS_KEPT: usize = 64;
 
+/// A reader that reads nothing in this many listings wants only names and sizes, as `find` does.
+const LISTINGS_WITHOUT_READING: u32 = 1024;
+
 /// The kernel reads on by itself in a larger file.
 const MOST_OF_ONE_FILE: usize = 4 << 20;
 
@@ -43,8 +46,8 @@ struct State {
     credit: u32,
     grant: u32,
     last_listing: Instant,
-    /// Whether an answer was not pushed since the last grant.
-    has_skipped: bool,
+    /// The answers that were not pushed since the last grant.
+    skipped: u32,
     pushing: usize,
     /// A push can wait for a read of the same page, so a thread must always be left to serve that.
     most_pushing: usize,
@@ -58,7 +61,7 @@ impl Pusher {
             credit: 0,
             grant: 1,
             last_listing,
-            has_skipped: false,
+            skipped: 0,
             pushing: 0,
             most_pushing,
         };
@@ -77,7 +80,7 @@ impl Pusher {
     /// A reader had to ask for a class's file. If it listed before, it is walking.
     pub fn missed(&self) {
         let mut state = self.state.lock();
-        if std::mem::take(&mut state.has_skipped) {
+        if std::mem::take(&mut state.skipped) > 0 {
             state.credit = state.grant;
             state.grant = (state.grant * 4).min(MOST_CREDIT);
         }
@@ -91,13 +94,19 @@ impl Pusher {
         }
     }
 
-    /// Returns the files that the kernel now has in whole.
+    /// Returns the files that will not be asked for: the kernel now has them in whole, or the reader
+    /// reads none. Keeping their text would only scatter the heap, which slows down all that follows.
     pub fn push_listed(&self, tree: &dyn Tree, directory: NodeId) -> Vec<NodeId> {
-        let (Some((notifier, connection)), Some(mut files)) =
-            (self.kernel.get(), self.state.lock().start(directory))
+        let mut state = self.state.lock();
+        let Some(((notifier, connection), mut files)) =
+            self.kernel.get().zip(state.take_listed(directory))
         else {
             return Vec::new();
         };
+        if !state.start() {
+            return if state.skipped > LISTINGS_WITHOUT_READING { files } else { Vec::new() };
+        }
+        drop(state);
         let guard = self.guard.get_or_init(|| {
             let guard = Guard::start(*connection);
             guard.inspect_err(|error| log::debug!("no guard, so no files are pushed: {error}")).ok()
@@ -126,18 +135,22 @@ impl Pusher {
 }
 
 impl State {
-    fn start(&mut self, directory: NodeId) -> Option<Vec<NodeId>> {
+    fn take_listed(&mut self, directory: NodeId) -> Option<Vec<NodeId>> {
         let position = self.listed.iter().position(|(known, _)| *known == directory)?;
-        let (_, files) = self.listed.remove(position)?;
+        self.listed.remove(position).map(|(_, files)| files)
+    }
+
+    /// Tells whether a push may start.
+    fn start(&mut self) -> bool {
         if std::mem::replace(&mut self.last_listing, Instant::now()).elapsed() > CREDIT_EXPIRES {
             (self.credit, self.grant) = (0, 1);
         }
         if self.credit == 0 || self.pushing >= self.most_pushing {
-            self.has_skipped = true;
-            return None;
+            self.skipped = self.skipped.saturating_add(1);
+            return false;
         }
         self.credit -= 1;
         self.pushing += 1;
-        Some(files)
+        true
     }
 }
