@@ -44,6 +44,9 @@ pub fn restore(class: &mut ClassDeclaration) {
 }
 
 fn find_late_assignments(class: &mut ClassDeclaration) {
+    if !class.fields.iter().any(|it| it.field.has(ACC_FINAL)) {
+        return;
+    }
     for MethodDeclaration { method, body, .. } in &class.methods {
         body.iter().for_each(|body| {
             body.visit_expressions(|change| {

@@ -71,7 +71,7 @@ pub fn make_final<'a>(body: &mut Body<'a>, task: &Task<'a, '_>) -> Result<()> {
 }
 
 /// The operands from this position on are captured.
-fn first_captured(expression: &Expression) -> usize {
+pub fn first_captured(expression: &Expression) -> usize {
     let count = expression.operands.len();
     match &expression.kind {
         Kind::MethodReference(function) if count > 1 || function.dispatch == Dispatch::Static => 0,

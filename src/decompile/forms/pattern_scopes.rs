@@ -21,18 +21,6 @@ struct Scopes<'a> {
 
 pub fn check<'a>(body: &mut Body<'a>, task: &Task<'a, '_>) -> Result<()> {
     let (types, mut scopes) = (task.types, Scopes::default());
-    let is_pattern = |it: &Expression| {
-        matches!(it.kind, Kind::Match(_) | Kind::Component(_) | Kind::CaseIndex(_))
-    };
-    let may_have_patterns = |it: &Statement| {
-        matches!(it.form, Form::Switch(..))
-            && task.method.class.major_version >= versions::TYPE_PATTERNS
-    };
-    if !body.any_statement(&mut |it| {
-        may_have_patterns(it) || it.expressions.iter().any(|it| it.contains(&mut { is_pattern }))
-    }) {
-        return Ok(());
-    }
     scopes.body(body, &[]);
     if scopes.has_leftovers || scopes.unscoped.iter().any(|it| it.origin.get() == Origin::Pattern) {
         return Err(Failure::UnknownPattern);

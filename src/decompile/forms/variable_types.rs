@@ -35,15 +35,17 @@ pub fn infer<'a>(body: &mut Body<'a>, task: &Task<'a, '_>) -> Result<()> {
     });
     inference.widen_all(body, task)?;
 
-    let (mut wanted, user) =
-        (wanted_types(body, task), task.types.symbol(task.method.class.name()));
+    let (mut wanted, user) = (None, task.types.symbol(task.method.class.name()));
     let mut replaced = Vec::new();
     for mut variable in written {
         let (values, declared) = (inference.values[variable], variable.java_type.get());
         if variable.is_type_stated.get() && inference.holds(variable, values) {
             continue;
         }
-        let wanted = wanted.remove(variable).unwrap_or_default();
+        let wanted = wanted
+            .get_or_insert_with(|| wanted_types(body, task))
+            .remove(variable)
+            .unwrap_or_default();
         let is_narrowed = |it: &Expression<'a>| {
             it.written_variable() == Some(variable)
                 && it.kind != Kind::Assign(None)
@@ -91,7 +93,8 @@ impl<'a> Inference<'a> {
     /// the type of an array tells a `byte` from a `boolean`.
     fn widen_all(&mut self, body: &[Statement<'a>], task: &Task) -> Result<()> {
         for are_ints in [false, true] {
-            let mut has_changed = !self.values.is_empty();
+            let mut has_changed =
+                self.values.values().any(|it| matches!(it, Values::Int(_)) == are_ints);
             while std::mem::take(&mut has_changed) {
                 let mut steps = 0;
                 body.visit_expressions(|it| {

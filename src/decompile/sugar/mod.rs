@@ -16,7 +16,11 @@ type Later<'a> = HashSet<&'a Variable<'a>>;
 
 /// Takes the body of one method, lambda or case of a switch expression.
 pub fn restore<'a>(body: &mut Body<'a>, class: &Class) {
-    restore_in(body, class.major_version, &mut Later::default());
+    if body.any_statement(&mut |it| {
+        matches!(it.form, Form::Loop(..) | Form::Try(_) | Form::Switch(..))
+    }) {
+        restore_in(body, class.major_version, &mut Later::default());
+    }
 }
 
 /// Goes backwards, because a declaration can move into a statement only if no later one needs it.
@@ -32,7 +36,7 @@ fn restore_in<'a>(body: &mut Body<'a>, version: u16, later: &mut Later<'a>) {
         statement.bodies.iter_mut().rev().for_each(|inner| restore_in(inner, version, later));
         resources::join(&mut statement);
         for expression in &mut statement.expressions {
-            expression.rewrite(&mut |it| later.extend(it.variable()));
+            expression.rewrite(&mut |it| _ = it.variable().map(|it| later.insert(it)));
         }
         restored.push(statement);
     }
