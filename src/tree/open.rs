@@ -76,9 +76,7 @@ impl Inputs {
         let arguments =
             paths.iter().map(|path| open_class_path(&store, path)).collect::<Result<_>>()?;
         let libraries = open_class_paths(&store, &options.libraries)?;
-        if let JdkChoice::At(_) = options.jdk {
-            options.jdk.open(&store, &store.untracked())?;
-        }
+        options.jdk.check(&store)?;
         let java_sources = match &options.rendering.sources {
             SourcesOption::None => None,
             SourcesOption::Find => Some(JavaSources::open(&store, None)?),

@@ -40,6 +40,17 @@ pub enum JdkChoice {
 }
 
 impl JdkChoice {
+    /// Reports a wrong `--jdk` before any work starts. Opening a runtime image takes longer than many
+    /// calls do, so here it is enough that there is one.
+    pub fn check(&self, store: &Arc<Store>) -> Result<()> {
+        match self {
+            Self::At(home) if !home.join("lib/modules").is_file() => {
+                self.open(store, &store.untracked()).map(drop)
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Fails if a JDK was named and is none. Without one that is installed, the answer is `None`.
     pub fn open(&self, store: &Arc<Store>, observer: &Observer) -> Result<Option<Jdk>> {
         let java_home = env::var_os("JAVA_HOME").filter(|home| !home.is_empty());
