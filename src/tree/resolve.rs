@@ -90,6 +90,13 @@ impl ClassTree {
     fn class_in(&self, directory: &Arc<Directory>, row: &Row) -> Result<Target> {
         let is_class_file = || row.entry().file().map_or(Ok(false), is_class);
         match (self.shown(directory, row)?, self.renderer.options.view.reason_to_hide()) {
+            // The class has just been decompiled to learn its files, and need not be again.
+            (Shown::ClassFiles(files), _)
+                if self.renderer.options.view.shows_source_files()
+                    && matches!(files[..], [(_, _, Kind::File)]) =>
+            {
+                self.stat(NodeId::of_piece(row.slot, 0)).map(Target::File)
+            }
             (Shown::ClassDirectory | Shown::ClassFiles(_), _) => {
                 Ok(Target::Class(row.located.clone()))
             }
