@@ -36,6 +36,21 @@ fn a_class_whose_source_did_not_change_from_jdk_21_to_25_keeps_its_text() {
     assert!(last_figure(&report, 0) >= 98.0, "{report}");
 }
 
+#[test]
+fn the_diff_of_a_method_from_jdk_21_to_25_is_the_statement_that_changed() {
+    let method = "java.util.concurrent.ThreadPoolExecutor.execute";
+    let command =
+        format!("jarfs diff --view java {} {} {method} | grep '^[-+] '", jdk(21), jdk(25));
+    let changed = Scratch::new().run(&command).out;
+    let expected = [
+        "-        if (command == null) {",
+        "-            throw new NullPointerException();",
+        "-        }",
+        "+        Objects.requireNonNull(command, \"command\");",
+    ];
+    assert_eq!(changed.lines().collect::<Vec<_>>(), expected);
+}
+
 fn last_figure(report: &str, line: usize) -> f64 {
     let word = report.lines().nth(line).and_then(|it| it.rsplit(' ').next());
     word.unwrap().trim_end_matches('%').parse().unwrap()
