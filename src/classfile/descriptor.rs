@@ -73,6 +73,11 @@ impl<'a> MethodDescriptor<'a> {
     }
 }
 
+/// The package and the rest of an internal name, without the slash between them.
+pub fn split_name(name: &[u8]) -> (&[u8], &[u8]) {
+    memchr::memrchr(b'/', name).map_or((&[], name), |slash| (&name[..slash], &name[slash + 1..]))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -122,9 +127,4 @@ mod tests {
             assert!(MethodDescriptor::parse(method.as_bytes()).is_none(), "{method}");
         }
     }
-}
-
-/// The package and the rest of an internal name, without the slash between them.
-pub fn split_name(name: &[u8]) -> (&[u8], &[u8]) {
-    memchr::memrchr(b'/', name).map_or((&[], name), |slash| (&name[..slash], &name[slash + 1..]))
 }
