@@ -68,7 +68,9 @@ impl PlaceNames {
             files.len() as u32
         });
         Self {
-            directory: one_line(&[&located.location.path, &located.named.name, "/"].concat()),
+            directory: one_line(
+                &[&located.directory_in_mount(), &located.named.name, "/"].concat(),
+            ),
             ends: ends.collect(),
             files,
             source_file: class

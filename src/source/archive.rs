@@ -156,7 +156,7 @@ fn image_index(image: &image::Directory, modules: &[&[u8]], blob: &Blob) -> Arch
 }
 
 fn image_record(size: u64, entry: image::ImageEntry) -> Record {
-    Record { size, is_executable: false, release: 0, packing: Packing::Image(entry) }
+    Record { size, is_executable: false, release: 0, depth: 0, packing: Packing::Image(entry) }
 }
 
 /// The cause and the remedy, for a file that is no archive.

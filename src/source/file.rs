@@ -24,6 +24,8 @@ pub(super) struct Record {
     pub is_executable: bool,
     /// The `N` of `META-INF/versions/N`, or 0.
     pub release: u16,
+    /// How many directories lie between that folder and the file.
+    pub depth: u16,
     pub packing: Packing,
 }
 
@@ -44,7 +46,10 @@ impl File {
 
     pub(super) fn whole(blob: Arc<Blob>) -> Self {
         let (size, is_executable) = (blob.length, blob.is_executable);
-        Self::new(blob, Record { size, is_executable, release: 0, packing: Packing::Whole })
+        Self::new(
+            blob,
+            Record { size, is_executable, release: 0, depth: 0, packing: Packing::Whole },
+        )
     }
 
     pub(super) fn blob(&self) -> &Arc<Blob> {
@@ -72,6 +77,12 @@ impl File {
     /// The version of Java for which a multi-release jar holds this file.
     pub fn release(&self) -> Option<u16> {
         Some(self.record.release).filter(|&release| release != 0)
+    }
+
+    /// Its release and its depth in that release's folder, unless the user named a release.
+    pub(super) fn version_folder(&self) -> Option<(u16, usize)> {
+        let release = self.release().filter(|_| !self.blob.store.is_release_given)?;
+        Some((release, self.record.depth.into()))
     }
 
     /// The given and the real path of the host's archive that this file was published in. An aar

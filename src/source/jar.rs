@@ -15,7 +15,7 @@ use crate::limits;
 pub const JMOD_MAGIC: &[u8] = b"JM\x01\x00";
 /// The name under which the bytes before the first entry are listed.
 const LAUNCH_SCRIPT: &str = "launch-script";
-const VERSIONS: &str = "META-INF/versions/";
+pub(super) const VERSIONS: &str = "META-INF/versions/";
 
 /// `name` is the archive's, for warnings.
 pub fn index(blob: &Arc<Blob>, directory: &CentralDirectory, name: &str) -> Result<ArchiveIndex> {
@@ -41,8 +41,9 @@ pub fn index(blob: &Arc<Blob>, directory: &CentralDirectory, name: &str) -> Resu
             (false, false) => {}
         }
         let path = &index.paths[start..];
-        let release = versioned(path).map_or(0, |(release, _)| release);
-        let record = Record { size, is_executable, release, packing: Packing::Zip(entry) };
+        let (release, rest) = versioned(path).unwrap_or_default();
+        let depth = rest.matches('/').count() as u16;
+        let record = Record { size, is_executable, release, depth, packing: Packing::Zip(entry) };
         let file = IndexedFile {
             path: start..index.paths.len(),
             modified: modified.unwrap_or(blob.modified),
@@ -65,6 +66,7 @@ pub fn index(blob: &Arc<Blob>, directory: &CentralDirectory, name: &str) -> Resu
             size: size.min(blob.length),
             is_executable: blob.is_executable,
             release: 0,
+            depth: 0,
             packing: Packing::LaunchScript,
         };
         odd_files.push(IndexedFile { path, modified: blob.modified, record });

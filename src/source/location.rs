@@ -9,6 +9,7 @@ use super::archive::{nested_archive, open_lazily};
 use super::container::{Container, Entry, Item};
 use super::file::File;
 use super::host::Observer;
+use super::jar::VERSIONS;
 use super::tree_names::{NamedEntry, Role, name_entries};
 use crate::error::{Context, Error, Result};
 
@@ -35,6 +36,20 @@ pub struct Located {
 impl Located {
     pub fn path(&self) -> String {
         self.location.path_of(&self.named)
+    }
+
+    /// The directory in which a mount shows the entry. The JVM's class path has the files of a
+    /// multi-release jar at their plain paths, but a mount does that only with `--release`.
+    pub fn directory_in_mount(&self) -> String {
+        let path = &self.location.path;
+        let folder = self.named.entry.file().and_then(File::version_folder);
+        let moved =
+            folder.filter(|_| !self.location.is_in_overlay()).and_then(|(release, depth)| {
+                let (jar, package) =
+                    path.split_at(self.location.ancestors().nth(depth)?.path.len());
+                Some(format!("{jar}{VERSIONS}{release}/{package}"))
+            });
+        moved.unwrap_or_else(|| path.clone())
     }
 }
 

@@ -298,3 +298,25 @@ fn cyclic_and_very_deep_hierarchies_end_quickly() {
     assert_has(&ran.err, "the number of its supertypes is past the limit of 1024");
     assert!(start.elapsed() < Duration::from_secs(30));
 }
+
+#[test]
+fn the_path_of_a_use_in_a_multi_release_jar_is_the_one_that_cat_reads() {
+    let scratch = Scratch::new();
+    scratch.compile("base", "", &[("A.java", "package p; class A { void m() {} }")]);
+    let newer = "package p; class A { void m() { System.exit(1); } }";
+    scratch.compile("newer", "", &[("A.java", newer)]);
+    scratch.sh("mkdir lib; jar -c -f lib/a.jar -C base . --release 17 -C newer .
+        jar -c -f b.jar -C base .; mkdir WEB-INF; cp -r lib WEB-INF
+        jar -c -f app.war WEB-INF");
+    for (source, path) in [
+        ("lib/a.jar", "META-INF/versions/17/p/A/m.method"),
+        ("--release 17 lib/a.jar", "p/A/m.method"),
+        ("lib", "a/META-INF/versions/17/p/A/m.method"),
+        ("lib/a.jar:b.jar", "a/META-INF/versions/17/p/A/m.method"),
+        ("app.war", "WEB-INF/lib/a/META-INF/versions/17/p/A/m.method"),
+    ] {
+        let found = answer(&scratch, &format!("refs {source} java.lang.System.exit | cut -f 3"));
+        assert_eq!(found.trim_end(), path);
+        assert_has(&scratch.sh(&format!("jarfs cat {source} {path}")), "System.exit");
+    }
+}
