@@ -60,14 +60,8 @@ fn breaking_changes(Diff { tree, old, new, paths, .. }: &Diff) -> Result<Answer>
     let selection = Selection::new(paths);
     let mut answer =
         breaking::answer([old, new], &tree.class_path, tree.options().release, &selection)?;
-    answer.faults.extend(unmatched(&selection));
+    answer.faults.extend(selection.unmatched());
     Ok(answer)
-}
-
-fn unmatched(selection: &Selection) -> impl Iterator<Item = String> {
-    selection
-        .unmatched()
-        .map(|path| format!("{path}: no such class, package or file on either side"))
 }
 
 fn print_differences(arguments: &Diff) -> Result<Outcome> {
@@ -94,7 +88,7 @@ fn print_differences(arguments: &Diff) -> Result<Outcome> {
                 .write_patch(Appearance { is_terminal, has_colour }, |text| output.write(text))?,
         );
     }
-    faults.extend(unmatched(&selection));
+    faults.extend(selection.unmatched());
     faults.iter().for_each(|fault| log::error!("{fault}"));
     let is_same = changes.summary().is_empty();
     // The process is about to end, which frees two large trees faster than dropping them would.

@@ -101,10 +101,15 @@ fn paths_and_dotted_names_narrow_it_in_every_root() {
             scratch.run(&format!("jarfs diff --summary old-boot.jar new-boot.jar {path}")).out;
         assert_eq!(nested, expected.replace(' ', " BOOT-INF/lib/a/"));
     }
-    for path in ["p.B", "p.A.h"] {
-        let ran = scratch.run(&format!("jarfs diff old.jar new.jar {path}"));
+    let no_member = "this view has no text of its own for such a member";
+    for (view, path, cause) in [
+        ("diff", "p.B", "no such class, package or file"),
+        ("diff", "p.A.h", no_member),
+        ("api", "p.A.f", no_member),
+    ] {
+        let ran = scratch.run(&format!("jarfs diff --view {view} old.jar new.jar {path}"));
         assert_eq!((ran.status, ran.out.as_str()), (2, ""));
-        assert_has(&ran.err, &format!("{path}: no such class, package or file on either side"));
+        assert_has(&ran.err, &format!("{path}: {cause} on either side"));
     }
 }
 

@@ -15,6 +15,8 @@ struct Pattern {
     /// With dots for slashes and for the `$` of a nested class.
     dotted: String,
     has_matched: AtomicBool,
+    /// Whether it starts with the name of a class that is there.
+    has_class: AtomicBool,
 }
 
 /// How much of an entry is selected.
@@ -45,7 +47,8 @@ impl Selection {
             let steps: Vec<_> =
                 given.split('/').filter(|step| !matches!(*step, "" | ".")).collect();
             let path = steps.join("/");
-            Pattern { given: given.clone(), dotted: dotted(&path), path, has_matched: false.into() }
+            let (has_matched, has_class) = Default::default();
+            Pattern { given: given.clone(), dotted: dotted(&path), path, has_matched, has_class }
         };
         Self(paths.iter().map(pattern).collect())
     }
@@ -79,17 +82,27 @@ impl Selection {
                         // The file of a nested class stands for the class.
                         .map(|name| name.strip_suffix(".class").unwrap_or(name))
                 };
-                members.extend(file.or_else(method).map(|name| Member { name, pattern }));
+                if let Some(name) = file.or_else(method) {
+                    pattern.has_class.store(true, Ordering::Relaxed);
+                    members.push(Member { name, pattern });
+                }
             }
         }
         if is_whole { Selected::Whole } else { Selected::Members(members) }
     }
 
-    /// The PATHs that name nothing on either side.
-    pub fn unmatched(&self) -> impl Iterator<Item = &str> {
+    /// A message for each PATH that names nothing on either side.
+    pub fn unmatched(&self) -> impl Iterator<Item = String> {
         let unmatched =
             self.0.iter().filter(|pattern| !pattern.has_matched.load(Ordering::Relaxed));
-        unmatched.map(|pattern| pattern.given.as_str())
+        unmatched.map(|pattern| {
+            let cause = if pattern.has_class.load(Ordering::Relaxed) {
+                "this view has no text of its own for such a member on either side; give the class"
+            } else {
+                "no such class, package or file on either side"
+            };
+            format!("{}: {cause}", pattern.given)
+        })
     }
 }
 
