@@ -93,10 +93,6 @@ KRAKATAU_DIFF = (
 )
 # A peer's diff is mostly noise, so it cannot agree with ours.
 SCALE = [
-    Race(COMPARE, COMPARE_BASE, "Krakatau's two listings and `diff`",
-         Run("diff -u <(krakatau-peer base21.jar) <(krakatau-peer base25.jar) | wc -l",
-             is_slow=True),
-         10, must_agree=False),
     Race(COMPARE, COMPARE_BASE, *KRAKATAU_DIFF, None, must_agree=False),
     Race("`jarfs diff` of `java.base` 21 and 25",
          Run("jarfs diff base21.jar base25.jar 2>/dev/null | wc -l"), *KRAKATAU_DIFF, 3,
