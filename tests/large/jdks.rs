@@ -183,7 +183,7 @@ fn a_whole_jdk_is_searched_in_bounded_memory() {
 #[test]
 fn the_readmes_sessions_print_what_they_show() {
     let sessions = blocks("README.md", "console");
-    assert_eq!(sessions.len(), 2);
+    assert_eq!(sessions.len(), 3);
     for session in sessions {
         replay(
             &Scratch::new(),
