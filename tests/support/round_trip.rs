@@ -28,7 +28,8 @@ pub fn assert_same_behaviour(home: &str, level: u8, compiler: &str, recompiler: 
 /// each comes back letter for letter from what the javac at `home` makes of it.
 pub fn assert_source_comes_back(home: &str, level: u8) {
     let (scratch, sources) = (Scratch::new(), format!("{PROJECT}/tests/fixtures/forms/{level}"));
-    scratch.sh(&format!("{home}/bin/javac -g -nowarn -d classes '{sources}'/*.java"));
+    scratch
+        .sh(&format!("mkdir classes; {home}/bin/javac -g -nowarn -d classes '{sources}'/*.java"));
     scratch.sh(&format!("jarfs export --view java --jdk {home} classes text"));
     let difference = scratch.run(&format!("diff -ru '{sources}' text"));
     assert_eq!((difference.status, difference.out.as_str()), (0, ""), "{home}");
