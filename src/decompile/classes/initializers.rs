@@ -73,7 +73,6 @@ fn find_late_assignments(class: &mut ClassDeclaration) {
 
 /// An initializer block cannot return, but it can leave a labelled block.
 fn replace_returns(body: &mut Body) {
-    const WHOLE: Label = Label(usize::MAX);
     fn remove_last(body: &mut Body) {
         body.pop_if(|last| last.form == Form::Return);
         if let Some(Statement {
@@ -91,10 +90,12 @@ fn replace_returns(body: &mut Body) {
     if body.any_statement(&mut |it| it.form == Form::Return) {
         body.for_each_statement(&mut |it| {
             if it.form == Form::Return {
-                it.form = Form::Break(WHOLE);
+                it.form = Form::Break(Label::WHOLE);
             }
         });
-        *body = vec![Statement::new(Form::Labelled(WHOLE), []).with_bodies([std::mem::take(body)])];
+        *body = vec![
+            Statement::new(Form::Labelled(Label::WHOLE), []).with_bodies([std::mem::take(body)]),
+        ];
     }
 }
 

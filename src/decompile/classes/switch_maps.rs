@@ -17,6 +17,9 @@ impl<'a> Nest<'a> {
     pub(super) fn restore_enum_switches(&self, body: &mut Body<'a>, attempt: &Attempt<'a, '_>) {
         let mut position = 0;
         while let Some(statement) = body.get_mut(position) {
+            if let Some(switch) = self.empty_switch(statement, attempt) {
+                *statement = switch;
+            }
             // For a `case null`, the compiler keeps the selector in a slot.
             if let Some(copy) = self
                 .restore_enum_switch(statement, attempt)
@@ -36,6 +39,21 @@ impl<'a> Nest<'a> {
             }
             position += 1;
         }
+    }
+
+    /// For a `switch` with no cases, javac reads the table and drops the number.
+    fn empty_switch(
+        &self,
+        statement: &Statement<'a>,
+        attempt: &Attempt<'a, '_>,
+    ) -> Option<Statement<'a>> {
+        let (unused, number) = statement.declaration()?;
+        (number.kind == Kind::Element && unused.is_generated() && unused.has_uses(1, 0))
+            .then_some(())?;
+        let form = Form::Switch(Label::UNUSED, Vec::new());
+        let mut switch = Statement { form, ..statement.clone() };
+        self.restore_enum_switch(&mut switch, attempt);
+        (switch.expressions[0] != *number).then_some(switch)
     }
 
     /// Gives the variable that the selector has tested for `null`, if it has.

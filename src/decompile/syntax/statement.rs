@@ -17,6 +17,13 @@ pub struct Statement<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Label(pub usize);
 
+impl Label {
+    /// For the block around a whole initializer.
+    pub const WHOLE: Self = Self(usize::MAX);
+    /// For a statement that no jump refers to.
+    pub const UNUSED: Self = Self(usize::MAX - 1);
+}
+
 #[derive(Clone, PartialEq)]
 pub enum Form<'a> {
     Expression,
