@@ -10,7 +10,7 @@ use crate::classfile::pool::PackageIndex;
 use crate::classfile::{Class, mutf8};
 use crate::error::Result;
 use crate::source::host::{Followed, Observer};
-use crate::source::{Container, File, Location, Manifest};
+use crate::source::{Container, File, Location, Manifest, VERSIONS};
 
 /// What a package's module lets other code do with the package.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -140,8 +140,7 @@ fn is_shaded_in(
         let located = located?;
         if !located.named.entry.is_directory() {
             let path = located.location.path.trim_end_matches('/');
-            let versioned =
-                path.strip_prefix("META-INF/versions/").and_then(|rest| rest.split_once('/'));
+            let versioned = path.strip_prefix(VERSIONS).and_then(|rest| rest.split_once('/'));
             missing.remove(versioned.map_or(path, |(_, package)| package));
         }
     }
@@ -161,7 +160,7 @@ fn leaves(container: &Arc<dyn Container>, observer: &Observer) -> Vec<Arc<dyn Co
 fn module_info(top: &Arc<Location>, observer: &Observer) -> Result<Option<File>> {
     const NAME: &str = "module-info.class";
     if Manifest::of(&*top.container, observer)?.is_multi_release()
-        && let Some(versions) = top.descend("META-INF/versions", observer)?
+        && let Some(versions) = top.descend(VERSIONS, observer)?
     {
         let entries = versions.container.list(observer)?;
         let mut releases: Vec<u16> =

@@ -11,7 +11,9 @@ use crate::classfile::{Class, mutf8};
 use crate::error::Result;
 use crate::limits;
 use crate::source::host::Observer;
-use crate::source::{File, Item, Located, Location, NamedEntry, Role, Source, names};
+use crate::source::{
+    File, Item, Located, Location, NamedEntry, PREVIEW, Role, Source, VERSIONS, names,
+};
 
 /// The extensions of the tree's own files, which no source file may clash with.
 const RESERVED: [&str; 7] = [".class", ".method", ".attr", ".header", ".fields", ".pool", ".error"];
@@ -140,13 +142,13 @@ fn keep_variant(
     let overlay = location.ancestors().find(|location| location.overlaid().is_some());
     let folder = overlay.and_then(|overlay| overlay.path.rsplit_terminator('/').next());
     let variant = file.release().map(|release| release.to_string()).or(folder.map(str::to_owned));
-    let is_for = |directory: &str, variant: &str| {
-        directory.strip_suffix(package).unwrap_or(directory).contains(&format!("{variant}/"))
+    let is_below = |directory: &str, folder: &str| {
+        directory.strip_suffix(package).unwrap_or(directory).contains(folder)
     };
-    match variant {
-        Some(variant) => candidates.retain(|(directory, _)| is_for(directory, &variant)),
+    match variant.map(|variant| variant + "/") {
+        Some(folder) => candidates.retain(|(directory, _)| is_below(directory, &folder)),
         None => candidates.retain(|(directory, _)| {
-            !is_for(directory, "META-INF/versions") && !is_for(directory, "META-INF/preview")
+            !is_below(directory, VERSIONS) && !is_below(directory, PREVIEW)
         }),
     }
 }

@@ -15,7 +15,10 @@ use crate::limits;
 pub const JMOD_MAGIC: &[u8] = b"JM\x01\x00";
 /// The name under which the bytes before the first entry are listed.
 const LAUNCH_SCRIPT: &str = "launch-script";
-pub(super) const VERSIONS: &str = "META-INF/versions/";
+/// A multi-release jar has a folder in here for each version of Java that gets other classes.
+pub const VERSIONS: &str = "META-INF/versions/";
+/// The classes in here replace the usual ones under `--enable-preview`.
+pub const PREVIEW: &str = "META-INF/preview/";
 
 /// `name` is the archive's, for warnings.
 pub fn index(blob: &Arc<Blob>, directory: &CentralDirectory, name: &str) -> Result<ArchiveIndex> {

@@ -9,7 +9,7 @@ use super::archive::{nested_archive, open_lazily};
 use super::container::{Container, Entry, Item};
 use super::file::File;
 use super::host::Observer;
-use super::jar::VERSIONS;
+use super::jar::{PREVIEW, VERSIONS};
 use super::tree_names::{NamedEntry, Role, name_entries};
 use crate::error::{Context, Error, Result};
 
@@ -87,12 +87,12 @@ impl Location {
                 .strip_suffix(name)
                 .is_some_and(|above| above.is_empty() || above.ends_with('/'))
         };
-        if is_named(self, "META-INF/preview/") {
+        if is_named(self, PREVIEW) {
             return self.ancestors().nth(2);
         }
-        self.ancestors().nth(3).filter(|_| {
-            self.parent.as_ref().is_some_and(|parent| is_named(parent, "META-INF/versions/"))
-        })
+        self.ancestors()
+            .nth(3)
+            .filter(|_| self.parent.as_ref().is_some_and(|parent| is_named(parent, VERSIONS)))
     }
 
     pub fn is_in_overlay(self: &Arc<Self>) -> bool {

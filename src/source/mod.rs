@@ -44,6 +44,7 @@ pub use container::{Container, ContainerKind, Entry, Item};
 pub use file::File;
 pub use home::jdk_home_around;
 pub use input::{Source, top_of};
+pub use jar::{PREVIEW, VERSIONS};
 pub use location::{Located, Location};
 pub use manifest::{MANIFEST, Manifest};
 pub use merged::{fixed, merge_class_path};

@@ -9,7 +9,7 @@ use super::visibility::{can_name, declared_flags, is_enum};
 use super::{ClassPath, Exposure};
 use crate::classfile::attribute::{Attributes, Body};
 use crate::classfile::pool::ClassIndex;
-use crate::classfile::{Class, Error};
+use crate::classfile::{Class, Error, PREVIEW_MINOR_VERSION};
 use crate::listing::Style;
 use crate::listing::declaration::{class_head, class_signature, class_tail};
 use crate::listing::items::Rendered;
@@ -54,7 +54,7 @@ pub fn line(
 
 /// Whether the class loads only with `--enable-preview`, which Java 12 introduced.
 fn uses_preview(class: &Class) -> bool {
-    class.major_version >= 56 && class.minor_version == u16::MAX
+    class.major_version >= 56 && class.minor_version == PREVIEW_MINOR_VERSION
 }
 
 /// javac seals an enum once a constant has a body, which changes nothing for outsiders.

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::classfile::{MAGIC, PREVIEW_MINOR_VERSION};
+use crate::classpath::MAJOR_VERSION_OFFSET;
 use crate::source::Located;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,7 +28,7 @@ impl fmt::Display for Version {
         }
         let prefix = if major < 49 { "1." } else { "" };
         let preview = if minor == PREVIEW_MINOR_VERSION { " preview" } else { "" };
-        write!(out, " (Java {prefix}{}{preview})", major.saturating_sub(44))
+        write!(out, " (Java {prefix}{}{preview})", major.saturating_sub(MAJOR_VERSION_OFFSET))
     }
 }
 
