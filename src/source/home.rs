@@ -102,8 +102,20 @@ fn runtime_jars(store: &Arc<Store>, home: &Path, observer: &Observer) -> Option<
     Some(jars)
 }
 
+/// Whether a directory has the layout of a JDK or JRE. This opens none of its archives.
+pub fn is_jdk_home(store: &Arc<Store>, directory: &Path, observer: &Observer) -> bool {
+    Home::at(store, directory, observer).is_some()
+}
+
+/// The directory of a JDK that has the classes which a program gets. For JDK 8 that is `jre`,
+/// because its own `lib` holds the development tools.
+pub fn runtime_directory(home: &Path, observer: &Observer) -> PathBuf {
+    let jre = home.join("jre");
+    if observer.find(Path::new("/"), jre.join("lib/rt.jar")).is_ok() { jre } else { home.into() }
+}
+
 /// The outermost home around an archive of a JDK, such as `jre/lib/ext/nashorn.jar` or a jmod.
 pub fn jdk_home_around(store: &Arc<Store>, archive: &Path, observer: &Observer) -> Option<PathBuf> {
     let candidates = archive.ancestors().skip(2).take(3);
-    candidates.filter(|path| Home::at(store, path, observer).is_some()).last().map(Path::to_owned)
+    candidates.filter(|path| is_jdk_home(store, path, observer)).last().map(Path::to_owned)
 }

@@ -42,7 +42,7 @@ pub use archive::{nested_archive, opens_as_directory};
 pub use artifact_name::ArtifactName;
 pub use container::{Container, ContainerKind, Entry, Item};
 pub use file::File;
-pub use home::jdk_home_around;
+pub use home::{is_jdk_home, jdk_home_around, runtime_directory};
 pub use input::{Source, top_of};
 pub use jar::{PREVIEW, VERSIONS};
 pub use location::{Located, Location};

@@ -12,7 +12,7 @@ use crate::classpath::models::Lookup;
 use crate::classpath::roots::jdk_modules;
 use crate::error::{Context, Error, Result};
 use crate::source::host::Observer;
-use crate::source::{Location, Source, Store};
+use crate::source::{Location, Source, Store, is_jdk_home, runtime_directory};
 
 pub(super) const OBJECT_FILE: &str = "java/lang/Object.class";
 
@@ -40,18 +40,20 @@ pub enum JdkChoice {
 }
 
 impl JdkChoice {
-    /// Reports a wrong `--jdk` before any work starts. Opening a runtime image takes longer than many
-    /// calls do, so here it is enough that there is one.
+    /// Reports a wrong `--jdk` before any work starts. Opening a JDK takes longer than a whole call
+    /// that turns out not to need it, so a directory that looks like one passes unopened.
     pub fn check(&self, store: &Arc<Store>) -> Result<()> {
+        let observer = store.untracked();
         match self {
-            Self::At(home) if !home.join("lib/modules").is_file() => {
-                self.open(store, &store.untracked()).map(drop)
+            Self::At(home) if !is_jdk_home(store, home, &observer) => {
+                self.open(store, &observer).map(drop)
             }
             _ => Ok(()),
         }
     }
 
-    /// Fails if a JDK was named and is none. Without one that is installed, the answer is `None`.
+    /// Fails if `--jdk` or `JAVA_HOME` names no JDK. If neither is given, and `PATH` leads to none
+    /// either, the answer is `None`.
     pub fn open(&self, store: &Arc<Store>, observer: &Observer) -> Result<Option<Jdk>> {
         let java_home = env::var_os("JAVA_HOME").filter(|home| !home.is_empty());
         let (named_by, home) = match (self, &java_home) {
@@ -84,12 +86,8 @@ impl Jdk {
             )
             .with_context(home.display())
         };
-        let absolute = std::path::absolute(home)?;
-        // The `lib` of JDK 8 holds tools that a program does not get.
-        let runtime = absolute.join("jre");
-        let has_runtime = observer.find(Path::new("/"), runtime.join("lib/rt.jar")).is_ok();
-        let source = Source::find(store, if has_runtime { &runtime } else { &absolute }, observer);
-        let source = source.ok_or_else(no_jdk)??;
+        let runtime = runtime_directory(&std::path::absolute(home)?, observer);
+        let source = Source::find(store, &runtime, observer).ok_or_else(no_jdk)??;
         let top = Location::top(Arc::clone(&source) as _, &[]);
         let locations = jdk_modules(&top, &top.entries(observer)?).unwrap_or_else(|| vec![top]);
         let root = |location| Arc::new(PathRoot::new(location, Origin::Jdk, Arc::clone(&source)));
