@@ -22,7 +22,7 @@ pub struct Location {
     pub entry: Option<Entry>,
     /// The extensions of the files that a class has in its package's directory, on which the names
     /// in the tree depend. There are none if each class has a directory of its own.
-    class_extensions: &'static [&'static str],
+    class_extensions: Arc<[&'static str]>,
     attachments: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
 }
 
@@ -54,10 +54,8 @@ impl Located {
 }
 
 impl Location {
-    pub fn top(
-        container: Arc<dyn Container>,
-        class_extensions: &'static [&'static str],
-    ) -> Arc<Self> {
+    pub fn top(container: Arc<dyn Container>, class_extensions: &[&'static str]) -> Arc<Self> {
+        let class_extensions = class_extensions.into();
         let (path, attachments) = Default::default();
         Arc::new(Self { parent: None, path, container, entry: None, class_extensions, attachments })
     }
@@ -68,7 +66,7 @@ impl Location {
             path: [&self.path, &named.name, "/"].concat(),
             entry: Some(named.entry.clone()),
             container,
-            class_extensions: self.class_extensions,
+            class_extensions: Arc::clone(&self.class_extensions),
             attachments: Mutex::default(),
         })
     }
@@ -107,7 +105,7 @@ impl Location {
 
     /// The entries, sorted by their names in the tree.
     pub fn entries(&self, observer: &Observer) -> Result<Vec<NamedEntry>> {
-        name_entries(self.container.list(observer)?, self.class_extensions)
+        name_entries(self.container.list(observer)?, &self.class_extensions)
     }
 
     /// The entry in here that is this class file.

@@ -159,7 +159,7 @@ impl Inputs {
     ) -> Result<ClassTree> {
         let (container, modified) = top_of(sources, observer);
         let container = if merges { MergedClassPath::of(container) } else { container };
-        let top = Location::top(container, self.options.rendering.class_extensions());
+        let top = Location::top(container, &self.options.rendering.class_extensions());
         if let Some(java_sources) = &self.java_sources {
             java_sources.warn_if_missing(&top)?;
         }

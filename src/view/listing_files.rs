@@ -9,13 +9,7 @@ use crate::listing::piece_names::{self, Collisions, PlainName};
 use crate::listing::{self, Listing, Part, SourceLines, Style, spell_class, spell_member};
 
 pub fn extensions(options: &Options) -> &'static [&'static str] {
-    match options {
-        Options { flat: false, .. } => &[],
-        Options { refs: false, java: false, .. } => &[".listing", ".pool", ".error"],
-        Options { refs: false, .. } => &[".listing", ".pool", ".java", ".error"],
-        Options { java: false, .. } => &[".listing", ".pool", ".refs", ".error"],
-        _ => &[".listing", ".pool", ".java", ".refs", ".error"],
-    }
+    if options.flat { &[".listing", ".pool", ".error"] } else { &[] }
 }
 
 /// Whether the options are sure to add the same to two versions of a class that have equal listings.

@@ -48,8 +48,8 @@ pub trait View: Sync {
     /// Adds the files that the view shows for one class. A permanent error becomes a `.error` file.
     fn render(&self, request: &Request, pieces: &mut Pieces) -> Result<()>;
 
-    /// The extensions of the files that a class may have in its package's directory, the main one first,
-    /// and `.error` among them. With none, the class gets a directory of its own.
+    /// The extensions of the files that the view may give a class in its package's directory, the main
+    /// one first, and `.error` among them. With none, the class gets a directory of its own.
     fn class_extensions(&self, options: &Options) -> &'static [&'static str];
 
     /// The options that change nothing in this view, and why.

@@ -100,12 +100,18 @@ impl Options {
         self.refs || self.sources != SourcesOption::None
     }
 
-    pub fn class_extensions(&self) -> &'static [&'static str] {
-        self.view.class_extensions(self)
+    /// [`View::class_extensions`], followed by those of the files that `--show` adds.
+    pub fn class_extensions(&self) -> Vec<&'static str> {
+        let mut extensions = self.view.class_extensions(self).to_vec();
+        if !self.has_class_directories() {
+            extensions.extend(self.java.then_some(".java"));
+            extensions.extend(self.refs.then_some(".refs"));
+        }
+        extensions
     }
 
     /// Whether each class is a directory. If not, its files stand in its package's directory.
     pub fn has_class_directories(&self) -> bool {
-        self.class_extensions().is_empty()
+        self.view.class_extensions(self).is_empty()
     }
 }

@@ -282,7 +282,7 @@ impl Comparison<'_> {
     ) -> Result<bool> {
         let options = &self.sides[0].renderer.options;
         let Some(row) = rows[0].or(rows[1]) else { return Ok(true) };
-        let Some(extension) = options.class_extensions().first() else { return Ok(true) };
+        let Some(&extension) = options.class_extensions().first() else { return Ok(true) };
         if matches!(selected, Selected::Whole) || selected.is_nothing() {
             return Ok(true);
         }
