@@ -7,7 +7,7 @@ use super::selection::Selected;
 use crate::error::Result;
 use crate::source::Located;
 use crate::tree::ClassTree;
-use crate::view::Shape;
+use crate::view::{LineCounter, Shape};
 
 /// The selected members in one version of the file.
 #[derive(Default)]
@@ -24,7 +24,8 @@ impl Excerpt {
         let (rendered, definitions) =
             tree.renderer.definitions(class, None, Shape::Whole, &tree.store.untracked())?;
         let Some(own) = definitions.first() else { return Ok(None) };
-        let line_at = |offset| memchr::memchr_iter(b'\n', &rendered.bytes[..offset]).count() as u32;
+        let mut lines = LineCounter::new(&rendered.bytes);
+        let mut line_at = |offset| lines.line_at(offset) as u32;
         let mut excerpt = Self::default();
         for definition in &definitions {
             let below = definition.symbol.strip_prefix(&own.symbol).and_then(|it| it.get(1..));

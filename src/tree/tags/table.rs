@@ -15,7 +15,7 @@ use crate::parallel::map_on_own_threads;
 use crate::source::Located;
 use crate::source::host::Observer;
 use crate::tree::ClassTree;
-use crate::view::{Collisions, Piece, RenderedClass, Shape};
+use crate::view::{Collisions, LineCounter, Piece, RenderedClass, Shape};
 
 /// With this line, an editor finds a tag by binary search.
 const HEADER: &str = "!_TAG_FILE_SORTED\t1\t/0=unsorted, 1=sorted, 2=foldcase/\n";
@@ -149,24 +149,24 @@ struct Places<'a> {
     rendered: &'a RenderedClass,
     /// Sorted by where they lie in the buffer, with the next one last.
     pieces: Vec<&'a Piece>,
-    offset: usize,
-    line: usize,
+    /// In the piece that is next.
+    lines: Option<LineCounter<'a>>,
 }
 
 impl<'a> Places<'a> {
     fn new(rendered: &'a RenderedClass) -> Self {
         let mut pieces = Vec::from_iter(&rendered.pieces);
         pieces.sort_unstable_by_key(|piece| std::cmp::Reverse(piece.range.start));
-        Self { rendered, pieces, offset: 0, line: 1 }
+        Self { rendered, pieces, lines: None }
     }
 
     fn advance_to(&mut self, offset: usize) -> Option<(&'a str, usize)> {
         while self.pieces.pop_if(|piece| piece.range.end <= offset).is_some() {
-            (self.offset, self.line) = (self.pieces.last()?.range.start, 1);
+            self.lines = None;
         }
-        self.line +=
-            memchr::memchr_iter(b'\n', self.rendered.bytes.get(self.offset..offset)?).count();
-        self.offset = offset;
-        Some((&self.pieces.last()?.name, self.line))
+        let piece = *self.pieces.last()?;
+        let lines =
+            self.lines.get_or_insert_with(|| LineCounter::new(self.rendered.content(piece)));
+        Some((&piece.name, 1 + lines.line_at(offset.checked_sub(piece.range.start)?)))
     }
 }
