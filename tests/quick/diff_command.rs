@@ -106,11 +106,27 @@ fn paths_and_dotted_names_narrow_it_in_every_root() {
         ("diff", "p.B", "no such class, package or file"),
         ("diff", "p.A.h", no_member),
         ("api", "p.A.f", no_member),
+        ("classes", "p.A.f", no_member),
     ] {
         let ran = scratch.run(&format!("jarfs diff --view {view} old.jar new.jar {path}"));
         assert_eq!((ran.status, ran.out.as_str()), (2, ""));
         assert_has(&ran.err, &format!("{path}: {cause} on either side"));
     }
+}
+
+#[test]
+fn a_nested_class_does_not_select_the_file_of_its_outer_class() {
+    let ran = two_versions().run("jarfs diff --summary --view classes old.jar new.jar p.A.In");
+    assert_eq!((ran.out.as_str(), ran.err.as_str()), ("M p/A$In.class\n", ""));
+}
+
+#[test]
+fn a_member_of_a_broken_class_shows_the_fault() {
+    let scratch = two_versions();
+    scratch.sh("truncate -s 20 new/p/A.class");
+    let ran = scratch.run("jarfs diff --summary --view classes old new p.A.f");
+    assert_has(&ran.out, "A p/A.error\n");
+    assert_eq!(ran.status, 2);
 }
 
 #[test]

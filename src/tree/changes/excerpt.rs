@@ -7,7 +7,7 @@ use super::selection::Selected;
 use crate::error::Result;
 use crate::source::Located;
 use crate::tree::ClassTree;
-use crate::view::{LineCounter, Shape};
+use crate::view::{LineCounter, PieceKind, Shape};
 
 /// The selected members in one version of the file.
 #[derive(Default)]
@@ -19,11 +19,15 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
-    /// `None` if the view does not tell where the members of this class are.
+    /// It is empty if the view does not tell where members are. `None` means that the class has a
+    /// fault, which must show whatever is selected.
     pub fn of(tree: &ClassTree, class: &Located, selected: &Selected) -> Result<Option<Self>> {
         let (rendered, definitions) =
             tree.renderer.definitions(class, None, Shape::Whole, &tree.store.untracked())?;
-        let Some(own) = definitions.first() else { return Ok(None) };
+        let Some(own) = definitions.first() else {
+            let has_fault = rendered.pieces.iter().any(|piece| piece.kind == PieceKind::Error);
+            return Ok((!has_fault).then(Self::default));
+        };
         let mut lines = LineCounter::new(&rendered.bytes);
         let mut line_at = |offset| lines.line_at(offset) as u32;
         let mut excerpt = Self::default();
