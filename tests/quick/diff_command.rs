@@ -130,6 +130,16 @@ fn a_member_of_a_broken_class_shows_the_fault() {
 }
 
 #[test]
+fn a_nested_class_can_be_selected_in_an_empty_real_source() {
+    let scratch = two_versions();
+    scratch.write("old-sources.jar", zip(&[stored("p/A.java", "")]));
+    scratch.write("new-sources.jar", zip(&[stored("p/A.java", "class A { class In {} }\n")]));
+    let ran = scratch.run("jarfs diff --view java --sources old.jar new.jar p.A.In");
+    assert_eq!((ran.status, ran.err.as_str()), (1, ""));
+    assert_has(&ran.out, "+class A { class In {} }\n");
+}
+
+#[test]
 fn stat_has_a_line_for_each_archive_that_differs() {
     let scratch = two_versions();
     scratch.write(

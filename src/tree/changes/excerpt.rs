@@ -35,7 +35,7 @@ impl Excerpt {
             let below = definition.symbol.strip_prefix(&own.symbol).and_then(|it| it.get(1..));
             if below.is_some_and(|symbol| selected.has_symbol(symbol)) {
                 let Range { start, end } = definition.range;
-                excerpt.lines.push(line_at(start)..line_at(end - 1) + 1);
+                excerpt.lines.push(line_at(start)..line_at(end.saturating_sub(1)) + 1);
                 excerpt.texts.push((definition.symbol.clone(), rendered.bytes[start..end].into()));
             }
         }
