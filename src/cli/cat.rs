@@ -13,7 +13,7 @@ use crate::parallel::map_in_order;
 use crate::source::host::HostOptions;
 use crate::source::{Located, Location};
 use crate::tree::{self, ClassTree, Inputs, Meant, Stat, Target, Tree, TreeWithTags};
-use crate::view::Appended;
+use crate::view::{Appended, PieceKind, RenderedClass};
 
 /// A worker takes about this many bytes of classes at a time. Their text fits a processor's cache.
 const BATCH_SIZE: u64 = 48 << 10;
@@ -78,6 +78,7 @@ impl Printer<'_> {
         targets.into_iter().try_for_each(|target| match target {
             Target::File(file) => print_file(*tree, path, &file, output),
             Target::Class(class) => Batch::render(tree, vec![Ok(class)]).print(None, output),
+            Target::Rendered(class) => print_rendered(&class, output),
             Target::Directory(top) => print_classes(tree, &top, &mut heading, output),
         })
     }
@@ -115,6 +116,20 @@ fn print_file(tree: &dyn Tree, path: &str, file: &Stat, output: &mut Output) -> 
                 output.report(error.with_context(path));
                 break;
             }
+        }
+    }
+    Ok(())
+}
+
+fn print_rendered(class: &RenderedClass, output: &mut Output) -> Result<()> {
+    let mut pieces = Vec::from_iter(&class.pieces);
+    pieces.sort_by_key(|piece| piece.range.start);
+    for piece in pieces {
+        let bytes = class.content(piece);
+        match piece.kind {
+            PieceKind::Rendered => output.write(bytes)?,
+            PieceKind::Error => output.report(String::from_utf8_lossy(bytes).trim_end()),
+            PieceKind::Original => {}
         }
     }
     Ok(())

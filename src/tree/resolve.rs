@@ -10,10 +10,13 @@ use super::rows::{Row, Shown};
 use crate::classpath::is_class;
 use crate::error::{Error, Result};
 use crate::source::{Located, Location};
+use crate::view::RenderedClass;
 
 pub enum Target {
     File(Stat),
     Class(Located),
+    /// A class with no directory of its own, which the lookup had to render to learn its files.
+    Rendered(Arc<RenderedClass>),
     Directory(Arc<Location>),
 }
 
@@ -90,16 +93,8 @@ impl ClassTree {
     fn class_in(&self, directory: &Arc<Directory>, row: &Row) -> Result<Target> {
         let is_class_file = || row.entry().file().map_or(Ok(false), is_class);
         match (self.shown(directory, row)?, self.renderer.options.view.reason_to_hide()) {
-            // The class has just been decompiled to learn its files, and need not be again.
-            (Shown::ClassFiles(files), _)
-                if self.renderer.options.view.shows_source_files()
-                    && matches!(files[..], [(_, _, Kind::File)]) =>
-            {
-                self.stat(NodeId::of_piece(row.slot, 0)).map(Target::File)
-            }
-            (Shown::ClassDirectory | Shown::ClassFiles(_), _) => {
-                Ok(Target::Class(row.located.clone()))
-            }
+            (Shown::ClassDirectory, _) => Ok(Target::Class(row.located.clone())),
+            (Shown::ClassFiles(_), _) => self.rendered(directory, row).map(Target::Rendered),
             (_, Some(reason)) if is_class_file()? => Err(Error::Refused(reason.into())),
             (Shown::Hidden, _) if is_class_file()? => {
                 Err(Error::Refused("it is part of the file of another class".into()))
