@@ -82,6 +82,7 @@ fn a_symbol_prints_the_java_of_just_its_members() {
             ("p.X.fail", &["by code", "failing"][..]),
             ("p.X#fail:(I)V", &["by code"]),
             ("p.X.compareTo", &["202"]),
+            ("p/X.compareTo", &["202"]),
             ("p.X.text", &["a }"]),
             ("p.X.Shape.sides", &["sides"]),
             ("p.X$Inner.<init>", &["anonymous"]),
