@@ -22,8 +22,8 @@ pub fn run(arguments: &Cat) -> Result<Outcome> {
     let sources = std::slice::from_ref(&arguments.source);
     let inputs = Inputs::open(sources, arguments.tree.options(), HostOptions::default())?;
     let tree = Arc::new(inputs.class_tree()?);
-    // Looking up a path is work for all processors only with these. One class needs no workers.
-    if tree.renderer.options.tags || tree.renderer.options.view.reason_to_hide().is_some() {
+    // Starting threads would slow down the printing of one class, so it waits until they are needed.
+    if tree.resolves_in_parallel() {
         super::start_workers()?;
     }
     let tags = tree.renderer.options.tags.then(|| TreeWithTags::new(Arc::clone(&tree)));

@@ -44,6 +44,12 @@ impl ClassTree {
         Ok(winner.map_or(packages, |winner| vec![winner]))
     }
 
+    /// Whether [`Self::resolve`] needs rayon's threads. A view that hides empty directories has them
+    /// search each directory on the path for a class that shows.
+    pub fn resolves_in_parallel(&self) -> bool {
+        self.renderer.options.view.reason_to_hide().is_some()
+    }
+
     fn directory_at(&self, path: &str) -> Result<Option<Arc<Directory>>> {
         let mut directory = Arc::clone(&self.directories.root);
         for name in path.split_terminator('/') {
