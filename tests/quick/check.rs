@@ -215,3 +215,24 @@ fn code_that_cannot_verify_is_a_finding() {
     scratch.write("app/Main.class", class.bytes());
     assert_eq!(judged(&scratch, "demo.jar"), "VerifyError\tMain.f:()V\tMain/f.method\t-\n");
 }
+
+#[test]
+fn a_subclass_of_any_name_may_supply_an_interface_that_a_class_has_lost() {
+    let scratch = Scratch::new();
+    let compile = |side: &str, classes: &str| {
+        scratch.compile(
+            side,
+            "",
+            &[("All.java", &format!("interface Task {{ void run(); }} {classes}"))],
+        )
+    };
+    compile("old", "abstract class Base implements Task {}");
+    compile("new", "abstract class Base {}");
+    let user = "class User { void use(Base base) { Task task = base; task.run(); } }";
+    scratch.compile("app", "-cp old", &[("User.java", user)]);
+    assert_has(&check(&scratch, "app --cp new").1, "IncompatibleClassChangeError\tTask.run");
+    // A class file and a file name spell this letter with different bytes.
+    let heir = "class \u{1d49c} extends Base implements Task { public void run() {} }";
+    compile("new", &format!("abstract class Base {{}} {heir}"));
+    assert_eq!(check(&scratch, "app --cp new"), (0, String::new()));
+}

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashMap;
 
 use crate::classfile::flags::ACC_FINAL;
+use crate::classfile::mutf8;
 use crate::classpath::{DeclaredClass, Loader, Resolver};
 
 /// By the name of each class outside the JDK, its subtypes.
@@ -39,7 +40,7 @@ fn index(resolver: &Resolver) -> Index {
     for root in class_path.roots().unwrap_or_default() {
         let contents = class_path.contents(&root).unwrap_or_default();
         let names = contents.classes.iter().filter_map(|class| root.class_name(class));
-        for class in names.filter_map(|name| resolver.class(name.as_bytes()).ok()) {
+        for class in names.filter_map(|name| resolver.class(&mutf8::encode(&name)).ok()) {
             let hierarchy = resolver.hierarchy(&class);
             let supertypes = hierarchy.all[1..].iter();
             for above in supertypes.filter(|above| above.copy.root.loader() == Loader::Application)
