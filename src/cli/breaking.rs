@@ -16,15 +16,12 @@ pub fn answer(
 ) -> Result<Answer> {
     let open = |side| class_path.open(std::slice::from_ref(side), release);
     let (old, new) = (open(sides[0])?, open(sides[1])?);
-    let answer = link::breaking_changes(&old, &new, |Candidate { path, root, member }| {
+    link::breaking_changes(&old, &new, |Candidate { path, root, member }| {
         let selected = selection.of(path, root, true);
         match member {
             None => !selected.is_nothing(),
             Some(b"<init>") => selected.has("new.method"),
             Some(name) => selected.has(&(mutf8::to_string_lossy(name) + ".method")),
         }
-    });
-    // The process is about to end, which frees all the classes faster than dropping would.
-    std::mem::forget((old, new));
-    answer
+    })
 }

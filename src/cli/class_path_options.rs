@@ -1,5 +1,6 @@
 //! The options of the commands that resolve names as a JVM does.
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -34,12 +35,38 @@ impl ClassPathOptions {
 
     /// Opens the sources with their class path. Multi-release jars are read as `release` reads
     /// them, or else as the JDK does.
-    pub fn open(&self, sources: &[PathBuf], release: Option<u16>) -> Result<Resolver> {
+    ///
+    /// The resolver is never dropped, because the end of the process frees its classes faster.
+    pub fn open(
+        &self,
+        sources: &[PathBuf],
+        release: Option<u16>,
+    ) -> Result<ManuallyDrop<Resolver>> {
         let store = Store::new(HostOptions::default(), release, CACHE_SIZE);
         let open = |store: &Arc<Store>| {
             Ok([open_class_paths(store, sources)?, open_class_paths(store, &self.class_path)?])
         };
         JvmClassPath::with_jdk(&store, &self.jdk_choice(), &store.untracked(), open)
-            .map(Resolver::new)
+            .map(|class_path| ManuallyDrop::new(Resolver::new(class_path)))
+    }
+}
+
+// All that decides which classes a JVM loads, for the commands that have no tree.
+#[derive(Args)]
+pub struct JvmOptions {
+    #[command(flatten)]
+    class_path: ClassPathOptions,
+    /// Read multi-release jars as Java N loads them [default: as the JDK does]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    release: Option<u16>,
+}
+
+impl JvmOptions {
+    pub fn has_libraries(&self) -> bool {
+        !self.class_path.class_path.is_empty()
+    }
+
+    pub fn open(&self, sources: &[PathBuf]) -> Result<ManuallyDrop<Resolver>> {
+        self.class_path.open(sources, self.release)
     }
 }

@@ -34,13 +34,13 @@ pub fn fork() -> Result<Forked> {
     };
     drop(ready);
     if reader.read_exact(&mut [0]).is_ok() {
-        return Ok(Forked::Parent(Ok(Outcome::Whole)));
+        return Ok(Forked::Parent(Ok(Outcome::Success)));
     }
     Ok(Forked::Parent(match waitpid(child, None)? {
         WaitStatus::Signaled(_, signal, _) => Err(Error::Refused(format!(
             "the server was ended by {signal}; under a cap on memory, raise the cap"
         ))),
-        _ => Ok(Outcome::Flawed),
+        _ => Ok(Outcome::Failure),
     }))
 }
 

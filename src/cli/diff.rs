@@ -45,7 +45,7 @@ pub fn run(arguments: &Diff) -> Outcome {
     match print_differences(arguments) {
         Ok(outcome) => outcome,
         // There was a difference to print, and the reader has seen enough of it.
-        Err(error) if matches!(error.cause(), Error::BrokenPipe) => Outcome::Flawed,
+        Err(error) if matches!(error.cause(), Error::BrokenPipe) => Outcome::Failure,
         Err(error) => {
             log::error!("{error}");
             Outcome::Trouble
@@ -95,8 +95,8 @@ fn print_differences(arguments: &Diff) -> Result<Outcome> {
     std::mem::forget((changes, inputs));
     Ok(match (faults.is_empty(), is_same) {
         (false, _) => Outcome::Trouble,
-        (true, true) => Outcome::Whole,
-        (true, false) => Outcome::Flawed,
+        (true, true) => Outcome::Success,
+        (true, false) => Outcome::Failure,
     })
 }
 

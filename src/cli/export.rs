@@ -49,7 +49,7 @@ pub fn run(operands: &Operands) -> Result<Outcome> {
     exporter.directory(&tree.stat(tree.root())?, &staging.open()?, "")?;
     staging.finish().context(&failure)?;
     fallbacks.warn();
-    Ok(if exporter.is_flawed.into_inner() { Outcome::Flawed } else { Outcome::Whole })
+    Ok(if exporter.is_flawed.into_inner() { Outcome::Failure } else { Outcome::Success })
 }
 
 impl Exporter<'_> {

@@ -40,13 +40,14 @@ use crate::view::Fallbacks;
 use arguments::Command;
 pub use arguments::command;
 
-/// How a command ended that did all that it could.
+/// The exit status of a command that has printed its own messages.
 #[derive(Clone, Copy, PartialEq)]
 enum Outcome {
-    Whole,
-    /// Something was reported on standard error.
-    Flawed,
-    /// A command whose status 1 is an answer, as that of grep is, could not give a whole one.
+    Success,
+    /// Status 1. For most commands it means an error. For `diff`, `check`, `which` and `refs` it is
+    /// an answer, as it is for grep.
+    Failure,
+    /// Status 2, with which those four report an error.
     Trouble,
 }
 
@@ -55,8 +56,8 @@ pub fn main() -> ExitCode {
     crate::memory::keep_warm();
     let command = arguments::parse(mount_helper::translate(std::env::args_os().collect()));
     match run(command) {
-        Ok(Outcome::Whole) => ExitCode::SUCCESS,
-        Ok(Outcome::Flawed) => ExitCode::FAILURE,
+        Ok(Outcome::Success) => ExitCode::SUCCESS,
+        Ok(Outcome::Failure) => ExitCode::FAILURE,
         Ok(Outcome::Trouble) => ExitCode::from(2),
         // Whoever reads our output has seen enough.
         Err(error) if matches!(error.cause(), Error::BrokenPipe) => ExitCode::SUCCESS,
@@ -73,11 +74,11 @@ fn run(command: Command) -> Result<Outcome> {
         Command::Mount(arguments) => mount::run(&arguments),
         #[cfg(feature = "fuse")]
         Command::Unmount { dead: true, mountpoint, .. } => {
-            mountpoint::clear_if_dead(&mountpoint).map(|()| Outcome::Whole)
+            mountpoint::clear_if_dead(&mountpoint).map(|()| Outcome::Success)
         }
         #[cfg(feature = "fuse")]
         Command::Unmount { lazy, mountpoint, .. } => {
-            mountpoint::unmount(&mountpoint, lazy).map(|()| Outcome::Whole)
+            mountpoint::unmount(&mountpoint, lazy).map(|()| Outcome::Success)
         }
         #[cfg(not(feature = "fuse"))]
         Command::Mount(_) | Command::Unmount { .. } => Err(Error::Refused(
@@ -93,7 +94,7 @@ fn run(command: Command) -> Result<Outcome> {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut arguments::command(), "jarfs", &mut script);
             output::Output::new()?.write(&script)?;
-            Ok(Outcome::Whole)
+            Ok(Outcome::Success)
         }
     }
 }

@@ -32,13 +32,13 @@ pub fn run(arguments: &Mount) -> Result<Outcome> {
         }
         // A child that ran out of memory or threads may not have been able to clean up.
         Some(Forked::Parent(result)) => {
-            if !matches!(result, Ok(Outcome::Whole)) {
+            if !matches!(result, Ok(Outcome::Success)) {
                 mountpoint::clear_if_dead(&directory.real)?;
             }
             result
         }
     };
-    if matches!(result, Ok(Outcome::Whole)) {
+    if matches!(result, Ok(Outcome::Success)) {
         directory.keep();
     }
     result
@@ -82,7 +82,7 @@ fn serve(arguments: &Mount, real: &Path, child: Option<Child>) -> Result<Outcome
     if result.is_err() {
         mounted.iter().try_for_each(Mounted::detach)?;
     }
-    result.map(|()| Outcome::Whole)
+    result.map(|()| Outcome::Success)
 }
 
 fn mount_options(arguments: &Mount) -> Result<MountOptions> {

@@ -22,7 +22,7 @@ impl Output {
         // on anything but a pipe.
         #[cfg(target_os = "linux")]
         let _ = nix::fcntl::fcntl(&file, nix::fcntl::FcntlArg::F_SETPIPE_SZ(1 << 20));
-        Ok(Self { file: Blocking(file), outcome: Outcome::Whole })
+        Ok(Self { file: Blocking(file), outcome: Outcome::Success })
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
@@ -31,7 +31,7 @@ impl Output {
 
     pub fn report(&mut self, fault: impl Display) {
         log::error!("{fault}");
-        self.outcome = Outcome::Flawed;
+        self.outcome = Outcome::Failure;
     }
 
     pub fn outcome(&self) -> Outcome {

@@ -16,7 +16,7 @@ pub struct Which {
 }
 
 pub fn run(Which { question, symbols }: &Which) -> Outcome {
-    if symbols.is_empty() && !question.class_path.class_path.is_empty() {
+    if symbols.is_empty() && question.jvm.has_libraries() {
         log::warn!(
             "--class-path has no effect without a CLASS: libraries are not searched for duplicates"
         );
