@@ -2,7 +2,6 @@
 //! change.
 
 use std::fs;
-use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
@@ -18,6 +17,7 @@ use super::host_directory::HostDirectory;
 use super::merged::{fixed, fixed_of_kind};
 use super::names::{self, Taken};
 use super::store::Store;
+use super::text::read_whole;
 use super::version::version_of;
 use super::{archive, image};
 use crate::error::{Context, Error, Result};
@@ -77,7 +77,8 @@ impl Source {
         wildcard: Option<&Path>,
     ) -> Result<Arc<Self>> {
         let is_pipe = fs::metadata(path).is_ok_and(|metadata| metadata.file_type().is_fifo());
-        let piped = is_pipe.then(|| read_whole(path)).transpose().context(path.display())?;
+        let read = || read_whole(path, "a source in a pipe", limits::PIPED_SOURCE_SIZE);
+        let piped = is_pipe.then(read).transpose().context(path.display())?;
         Ok(Arc::new(Self {
             piped: piped.map(|bytes| Blob::in_memory(store, bytes)),
             wildcard: wildcard.map(Path::to_owned),
@@ -217,15 +218,6 @@ fn with_remedy(error: Error) -> Error {
         }
         _ => error,
     }
-}
-
-/// All of a file that may be a pipe.
-pub(super) fn read_whole(path: &Path) -> Result<Vec<u8>> {
-    let (mut bytes, limit) = (Vec::new(), limits::PIPED_SOURCE_SIZE as u64);
-    if fs::File::open(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-        return Err(Error::invalid(limits::exceeded_size("a source in a pipe", limit)));
-    }
-    Ok(bytes)
 }
 
 impl Container for Source {

@@ -50,7 +50,7 @@ pub use manifest::{MANIFEST, Manifest};
 pub use merged::{fixed, merge_class_path};
 pub use spelling::{open_class_path, open_class_paths};
 pub use store::Store;
-pub use text::decode_text;
+pub use text::{decode_text, read_text};
 pub use tree_names::{NamedEntry, Role};
 pub use version::version_of;
 pub use without::without;

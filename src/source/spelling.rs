@@ -5,9 +5,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::input::{Source, read_whole};
+use super::input::Source;
 use super::store::Store;
-use super::text::decode_text;
+use super::text::read_text;
 use crate::error::{Context, Error, Result};
 
 /// The sources that one argument stands for, in order. A real file of that name wins.
@@ -66,7 +66,7 @@ fn split(class_path: &[u8]) -> impl Iterator<Item = PathBuf> {
 
 /// A line end separates entries as a colon does, so a line may also start or end with a colon.
 fn entries_in_file(file: &Path) -> Result<Vec<PathBuf>> {
-    let text = decode_text(&read_whole(file)?);
+    let text = read_text(file)?;
     let lines = text.lines().map(|line| line.trim().trim_matches(':'));
     Ok(lines.filter(|line| !line.is_empty()).flat_map(|line| split(line.as_bytes())).collect())
 }

@@ -1,15 +1,12 @@
 //! An earlier output of `check`, whose findings are not reported again.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use foldhash::HashMap;
 
 use crate::error::{Context, Error, Result};
-use crate::limits;
 use crate::link::rules::LinkageError;
-use crate::source::decode_text;
+use crate::source::read_text;
 
 /// By error, symbol and the name of the file, the paths of the files.
 #[derive(Default)]
@@ -18,13 +15,9 @@ pub struct Baseline(HashMap<(LinkageError, String, String), Vec<String>>);
 impl Baseline {
     /// Reads the file once from its start, so it may be a pipe.
     pub fn read(path: &Path) -> Result<Self> {
-        let read = || {
-            let (mut bytes, limit) = (Vec::new(), limits::WHOLE_FILE_SIZE as u64);
-            if File::open(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-                return Err(Error::invalid(limits::exceeded_size("its size", limit)));
-            }
+        let read = || -> Result<Self> {
             let mut baseline = Self::default();
-            for (line, number) in decode_text(&bytes).lines().zip(1..) {
+            for (line, number) in read_text(path)?.lines().zip(1..) {
                 baseline.add(line).ok_or_else(|| {
                     Error::invalid(format!(
                         "line {number} is no output of `jarfs check`, which has an error, a symbol, a \
