@@ -2,12 +2,13 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::archive_names::is_archive_name;
 use super::blob::Blob;
 use super::container::{Container, Entry, Item, sort_and_rename};
 use super::file::{File, Packing, Record};
+use super::fixed::fixed;
 use super::host::Observer;
 use super::index::{ArchiveIndex, Child, IndexedFile};
-use super::merged::fixed;
 use super::version::version_of;
 use super::zip::{LOCAL_HEADER, find_directory};
 use super::{image, jar, names};
@@ -78,29 +79,6 @@ fn open_image(blob: Arc<Blob>, name: &str) -> Result<Arc<dyn Container>> {
 /// An archive whose faults show as a `.error` entry when it is entered.
 pub(super) fn open_lazily(file: File, name: &str) -> Arc<dyn Container> {
     Arc::new(Nested { file, name: name.to_owned() })
-}
-
-/// The extensions that every Java developer knows as archives.
-const USUAL_EXTENSIONS: [&str; 6] = [".jar", ".jmod", ".war", ".ear", ".aar", ".zip"];
-
-/// Those of application servers, OSGi containers, Jenkins, NiFi, NetBeans and other plugin systems.
-const OTHER_EXTENSIONS: [&str; 15] = [
-    ".rar", ".sar", ".har", ".par", ".wsr", ".mar", ".car", ".kar", ".eba", ".esa", ".nar", ".hpi",
-    ".jpi", ".nbm", ".lpkg",
-];
-
-fn has_extension(name: &str, extensions: &[&str]) -> bool {
-    let extension = names::split_extension(name).1;
-    extensions.iter().any(|known| known.eq_ignore_ascii_case(extension))
-}
-
-/// The name picks the candidates, and [`nested_archive`] decides by the content.
-pub fn is_archive_name(name: &str) -> bool {
-    is_usual_archive_name(name) || has_extension(name, &OTHER_EXTENSIONS) || name == "ct.sym"
-}
-
-pub fn is_usual_archive_name(name: &str) -> bool {
-    has_extension(name, &USUAL_EXTENSIONS)
 }
 
 /// The file as a directory, unless its content says that it never was an archive.

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use super::blob::Blob;
 use super::container::{Container, Entry, Item};
 use super::file::File;
+use super::fixed::fixed;
 use super::host::Observer;
 use super::image;
-use super::merged::{fixed, merge};
+use super::merged::merge;
 use super::store::Store;
 use crate::error::{Context, Result};
 

@@ -5,12 +5,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use super::archive_names::is_archive_name;
 use super::blob::Blob;
 use super::container::{Container, ContainerKind, Entry, Item, sort_and_rename};
 use super::file::File;
+use super::fixed::fixed;
 use super::home::Home;
 use super::host::{Found, Observer};
-use super::merged::{fixed, merge};
+use super::merged::merge;
 use super::store::Store;
 use super::version::version_of;
 use super::{archive, names};
@@ -87,7 +89,7 @@ impl HostDirectory {
                         .then(|| Entry { item: Item::Directory(fixed(below)), ..entry }),
                 );
             } else if entry.file().is_some()
-                && (archive::is_archive_name(&entry.name) || entry.name.ends_with(".class"))
+                && (is_archive_name(&entry.name) || entry.name.ends_with(".class"))
             {
                 kept.push(entry);
             }

@@ -22,9 +22,12 @@ mod container;
 mod index;
 mod manifest;
 
+mod fixed;
 mod jar;
 mod merged;
 mod without;
+
+mod archive_names;
 
 mod archive;
 
@@ -42,12 +45,13 @@ pub use archive::{nested_archive, opens_as_directory};
 pub use artifact_name::ArtifactName;
 pub use container::{Container, ContainerKind, Entry, Item};
 pub use file::File;
+pub use fixed::fixed;
 pub use home::{is_jdk_home, jdk_home_around, runtime_directory};
 pub use input::{Source, top_of};
 pub use jar::{PREVIEW, VERSIONS};
 pub use location::{Located, Location};
 pub use manifest::{MANIFEST, Manifest};
-pub use merged::{fixed, merge_class_path};
+pub use merged::merge_class_path;
 pub use spelling::{open_class_path, open_class_paths};
 pub use store::Store;
 pub use text::{decode_text, read_text};

@@ -1,6 +1,6 @@
 //! Gives each entry of a container its name in the tree, so that no two things share one.
 
-use super::archive::{is_archive_name, is_usual_archive_name};
+use super::archive_names::{is_archive_name, is_usual_archive_name};
 use super::container::Entry;
 use super::names::{self, Taken};
 use crate::classfile::MAGIC;

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::index::{Index, Name, is_in_sources};
 use super::keys::NameHash;
 use super::level::Level;
-use super::target::{Link, Target, is_inheritable};
+use super::resolved_use::ResolvedUse;
+use super::target::{Target, is_inheritable};
 use crate::classfile::flags::ACC_FINAL;
 use crate::classpath::{Failure, OBJECT, Resolver};
 use crate::limits;
@@ -96,7 +97,7 @@ impl Doubts {
             .flat_map(|class| index.uses_in(resolver, class))
         {
             for (_, _, used) in uses.used() {
-                Link::new(resolver, &used)
+                ResolvedUse::new(resolver, &used)
                     .resolved
                     .err()
                     .iter()

@@ -9,7 +9,8 @@ use super::family::Family;
 use super::found::{Found, UseId};
 use super::index::{Candidate, ClassId, Index};
 use super::keys::{Key, NameHash};
-use super::target::{Kind, Link, Target, is_inheritable, may_override_in};
+use super::resolved_use::ResolvedUse;
+use super::target::{Kind, Target, is_inheritable, may_override_in};
 use super::uses::{ClassUses, How, Used};
 use crate::classpath::{DeclaredMember, Resolver};
 use crate::error::Result;
@@ -179,9 +180,10 @@ impl<'a> Level<'a> {
         if used.how == How::Mention {
             return mention.into_iter().map(with_symbol).collect();
         }
-        let link = Link::new(self.resolver, used);
-        let reaches =
-            |at: usize| Some((link.reaches(&self.targets[at], &self.families[at].classes)?, at));
+        let member_use = ResolvedUse::new(self.resolver, used);
+        let reaches = |at: usize| {
+            Some((member_use.reaches(&self.targets[at], &self.families[at].classes)?, at))
+        };
         if self.reported.is_none() {
             let members: Reached = candidates.filter_map(reaches).map(with_symbol).collect();
             // A reference to a member that the class inherits names the class all the same.
@@ -192,7 +194,9 @@ impl<'a> Level<'a> {
         }
         // One call may reach many of the callers, and one line is enough to keep the chain whole.
         let is_exact = |&at: &usize| {
-            self.targets[at].member().is_some_and(|member| link.resolved.as_ref() == Ok(member))
+            self.targets[at]
+                .member()
+                .is_some_and(|member| member_use.resolved.as_ref() == Ok(member))
         };
         let first = candidates.clone().filter(is_exact).chain(candidates).find_map(reaches);
         first.filter(|(kind, _)| kind.has_caller()).into_iter().map(with_symbol).collect()

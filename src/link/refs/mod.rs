@@ -7,6 +7,7 @@ mod found;
 mod index;
 mod keys;
 mod level;
+mod resolved_use;
 mod scan;
 mod subtypes;
 mod target;

@@ -1,12 +1,11 @@
-//! One thing that is searched for, and the rules by which a use reaches it.
+//! One thing that is searched for, and the kinds of line that it can get.
 
 use std::sync::Arc;
 
-use super::uses::{How, Used};
-use crate::classfile::ReferenceKind::{self, GetField, GetStatic, InvokeInterface, InvokeVirtual};
+use super::uses::Used;
 use crate::classfile::descriptor::MethodDescriptor;
 use crate::classfile::flags::ACC_PRIVATE;
-use crate::classpath::{DeclaredClass, DeclaredMember, Failure, Resolved, Resolver};
+use crate::classpath::{DeclaredClass, DeclaredMember, Resolver};
 use crate::link::symbol::Reading;
 use crate::listing::{spell_class, spell_member};
 
@@ -38,14 +37,6 @@ impl Kind {
     /// Whether the method that has the use is a caller, for `--depth`.
     pub fn has_caller(self) -> bool {
         matches!(self, Self::Call | Self::MayCall | Self::Read | Self::Write)
-    }
-
-    fn of_direct(kind: ReferenceKind) -> Self {
-        match kind {
-            GetField | GetStatic => Self::Read,
-            _ if kind.is_field_access() => Self::Write,
-            _ => Self::Call,
-        }
     }
 }
 
@@ -93,85 +84,6 @@ impl Target {
             _ => spell_class(self.class_name()),
         }
         .into()
-    }
-}
-
-/// A use of a member, with what it resolves to.
-pub struct Link<'a> {
-    resolver: &'a Resolver,
-    used: &'a Used<&'a [u8]>,
-    owner: Option<Arc<DeclaredClass>>,
-    pub resolved: Resolved<DeclaredMember>,
-}
-
-impl<'a> Link<'a> {
-    pub fn new(resolver: &'a Resolver, used: &'a Used<&'a [u8]>) -> Self {
-        let owner = resolver.class(used.class);
-        let resolved = owner.clone().and_then(|owner| match used.how {
-            How::Member(kind) if kind.is_field_access() => {
-                resolver.field(&owner, used.name, used.descriptor)
-            }
-            _ => resolver.method(&owner, used.name, used.descriptor),
-        });
-        Self { resolver, used, owner: owner.ok(), resolved }
-    }
-
-    /// How it reaches a member. `receivers` are the member's class and its subtypes.
-    pub fn reaches(&self, target: &Target, receivers: &[Arc<DeclaredClass>]) -> Option<Kind> {
-        let (member, resolved) = match (target, &self.resolved) {
-            (Target::Member(member), Ok(resolved)) => (member, resolved),
-            (Target::Missing(reading), Err(failure)) if self.fits(reading, failure) => {
-                return Some(self.kind_of_direct_use());
-            }
-            _ => return None,
-        };
-        if self.used.how == How::Lambda && !member.class.is_interface() {
-            return None;
-        }
-        if resolved == member {
-            return Some(self.kind_of_direct_use());
-        }
-        let owner = self.owner.as_ref()?;
-        if !member.is_virtual() || !resolved.is_virtual() || member.name() != resolved.name() {
-            return None;
-        }
-        let resolver = self.resolver;
-        let runs = |receiver, called, method| resolver.dispatch(receiver, called).contains(method);
-        let is_below =
-            |class, above: &DeclaredClass| resolver.hierarchy(class).includes(above.name());
-        if is_below(owner, &member.class) {
-            let overrides =
-                resolver.can_override(resolved, member) && is_below(&resolved.class, &member.class);
-            if overrides || runs(owner, member, resolved) || runs(owner, resolved, member) {
-                return Some(self.kind_of_direct_use());
-            }
-        }
-        let is_virtual = matches!(self.used.how, How::Member(InvokeVirtual | InvokeInterface));
-        let may_run = |receiver| is_below(receiver, owner) && runs(receiver, resolved, member);
-        (is_virtual && receivers.iter().any(may_run)).then_some(Kind::MayCall)
-    }
-
-    fn kind_of_direct_use(&self) -> Kind {
-        match self.used.how {
-            How::Member(kind) => Kind::of_direct(kind),
-            How::Lambda => Kind::Override,
-            How::Mention => Kind::Use,
-        }
-    }
-
-    fn fits(&self, reading: &Reading, failure: &Failure) -> bool {
-        let allows =
-            |wanted: &Option<Vec<u8>>, text| wanted.as_deref().is_none_or(|wanted| wanted == text);
-        // A subtype may have the member from another supertype that is missing.
-        let is_inherited = |owner| match failure {
-            Failure::MissingClass(name) => **name == reading.class,
-            _ => reading.member.is_some() && is_subtype(self.resolver, owner, &reading.class),
-        };
-        allows(&reading.member, self.used.name)
-            && allows(&reading.descriptor, self.used.descriptor)
-            && (self.used.class == reading.class
-                || !self.used.name.starts_with(b"<")
-                    && self.owner.as_ref().is_some_and(is_inherited))
     }
 }
 
