@@ -65,11 +65,6 @@ impl Resolver {
         }
     }
 
-    /// Whether this is the copy that its name resolves to.
-    pub fn wins(&self, class: &Arc<DeclaredClass>) -> bool {
-        self.class(class.name()).is_ok_and(|winner| Arc::ptr_eq(&winner, class))
-    }
-
     pub fn hierarchy(&self, class: &Arc<DeclaredClass>) -> Arc<Hierarchy> {
         let key = Arc::as_ptr(class).addr();
         if let Some(known) = self.hierarchies.read().get(&key) {

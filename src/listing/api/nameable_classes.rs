@@ -67,11 +67,6 @@ impl NameableClasses {
     pub fn contains(&self, class_name: &[u8]) -> bool {
         self.0.contains(class_name)
     }
-
-    /// About how many bytes this holds, for a cache.
-    pub fn size(&self) -> usize {
-        self.0.iter().map(|name| name.len() + 2 * size_of::<Vec<u8>>()).sum()
-    }
 }
 
 /// Follows supertypes and member classes from `start`, and returns every class that it can name.
