@@ -228,7 +228,7 @@ impl TreeOptions {
             sources: match &self.sources {
                 None => SourcesOption::None,
                 Some(None) => SourcesOption::Find,
-                Some(Some(path)) => SourcesOption::At(super::lasting(path)),
+                Some(Some(path)) => SourcesOption::At(super::made_absolute(path)),
             },
         };
         Options {

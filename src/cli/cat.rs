@@ -27,16 +27,21 @@ pub fn run(arguments: &Cat) -> Result<Outcome> {
         super::start_workers()?;
     }
     let tags = tree.renderer.options.tags.then(|| TreeWithTags::new(Arc::clone(&tree)));
-    let mut printer =
-        Printer { tree: &tree, tags, output: Output::new()?, has_symbol: false, has_tags: false };
+    let mut printer = Printer {
+        tree: &tree,
+        tags,
+        output: Output::new()?,
+        has_looked_up_symbol: false,
+        has_printed_tags: false,
+    };
     let everything = [String::new()];
     for path in if arguments.paths.is_empty() { &everything[..] } else { &arguments.paths } {
         printer.print(path, &arguments.source)?;
     }
-    if !printer.has_symbol {
+    if !printer.has_looked_up_symbol {
         inputs.warn_if_no_name_is_resolved();
     }
-    if printer.tags.is_some() && !printer.has_tags {
+    if printer.tags.is_some() && !printer.has_printed_tags {
         log::warn!("--show tags has no effect in cat, unless the file tags is a PATH");
     }
     inputs.fallbacks.warn();
@@ -50,9 +55,9 @@ struct Printer<'a> {
     tree: &'a ClassTree,
     tags: Option<TreeWithTags>,
     output: Output,
-    /// What the PATHs so far have needed.
-    has_symbol: bool,
-    has_tags: bool,
+    /// These two tell at the end whether an option was given in vain.
+    has_looked_up_symbol: bool,
+    has_printed_tags: bool,
 }
 
 impl Printer<'_> {
@@ -63,7 +68,7 @@ impl Printer<'_> {
             && tags.is_named(path)?
             && let Some(file) = tags.lookup(tags.root(), path)?
         {
-            self.has_tags = true;
+            self.has_printed_tags = true;
             return print_file(tags, path, &file, output);
         }
         let targets = match tree.resolve(path) {
@@ -84,7 +89,7 @@ impl Printer<'_> {
     }
 
     fn print_symbol(&mut self, text: &str, source: &Path) -> Result<()> {
-        self.has_symbol = true;
+        self.has_looked_up_symbol = true;
         let (symbol, output) = (Symbol::parse(text), &mut self.output);
         match self.tree.meant_by(&symbol) {
             Ok(Some(Meant::Class(class))) => {
@@ -93,7 +98,8 @@ impl Printer<'_> {
             Ok(Some(Meant::Members(texts))) => {
                 for (position, text) in texts.into_iter().enumerate() {
                     match text {
-                        Ok(text) => output.write(&[&b"\n"[..position.min(1)], &text].concat())?,
+                        Ok(text) if position == 0 => output.write(&text)?,
+                        Ok(text) => output.write(&[b"\n", &text[..]].concat())?,
                         Err(error) => output.report(error),
                     }
                 }
@@ -192,7 +198,7 @@ impl Batch {
         batch
     }
 
-    /// With `current`, which is the heading in force, each change of heading gets a line.
+    /// `current` is the heading that was printed last. If it is `None`, no headings are printed.
     fn print(self, mut current: Option<&mut String>, output: &mut Output) -> Result<()> {
         let mut printed = 0;
         for (start, heading) in self.headings {

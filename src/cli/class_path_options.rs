@@ -29,7 +29,7 @@ impl ClassPathOptions {
         match &self.jdk {
             None => JdkChoice::Installed,
             Some(word) if word.as_os_str() == "none" => JdkChoice::None,
-            Some(home) => JdkChoice::At(super::lasting(home)),
+            Some(home) => JdkChoice::At(super::made_absolute(home)),
         }
     }
 

@@ -116,8 +116,8 @@ fn start_workers() -> Result<()> {
     if HAVE_STARTED.swap(true, Ordering::Relaxed) {
         return Ok(());
     }
-    // Walks recurse through directories and the archives in them. Unused stack costs nothing, except
-    // under a cap, of which the stacks may take a quarter.
+    // Walks recurse through directories and the archives in them. Unused stack costs nothing, unless
+    // memory is capped. Then only as many workers start as fit into a quarter of the cap.
     const STACK_SIZE: usize = 64 << 20;
     let fitting = crate::memory::cap().map(|cap| (cap / 4 / STACK_SIZE).max(1));
     let processors = || std::thread::available_parallelism().map_or(1, usize::from);
@@ -128,7 +128,7 @@ fn start_workers() -> Result<()> {
     pool.build_global().map_err(Error::no_threads)
 }
 
-/// A path that a server in the background can still open after it has left the working directory.
-fn lasting(path: &Path) -> PathBuf {
+/// A server leaves its working directory, and could then no longer open a relative path.
+fn made_absolute(path: &Path) -> PathBuf {
     std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
 }

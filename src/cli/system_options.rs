@@ -10,7 +10,7 @@ const FOR_MOUNT_8: &str = "defaults auto noauto user users nouser nousers owner 
     nogroup nofail _netdev silent loud comment helper uhelper seclabel shared rshared private \
     rprivate slave rslave unbindable runbindable";
 
-/// The server sets these itself, and its promises rest on that.
+/// The server sets these itself, because it follows changes correctly only with its own values.
 const TUNING: &str = "default_permissions rootmode blksize fd user_id group_id subtype nonempty \
     max_read max_write max_readahead max_background congestion_threshold large_read big_writes \
     async_read sync_read direct_io kernel_cache auto_cache noauto_cache entry_timeout \

@@ -82,7 +82,7 @@ impl JavaSources {
                 _ => Ok(Catalog::empty(&path)),
             })
         };
-        // It is loaded before it goes into the cache, which weighs it then.
+        // The cache weighs a value only when it is added, so it must be loaded by then.
         let load = || {
             let catalog = FollowedCatalog::default();
             current(&catalog).map(|_| catalog)

@@ -17,7 +17,7 @@ pub struct FollowedClassPath {
     entries: SourcesAndLibraries,
     jdk: JdkChoice,
     current: Followed<Arc<ClassRefs>>,
-    /// Every class's answer has the same faults, and many have a warning of the same kind.
+    /// These keep the log short: each `.refs` file has the same faults, and many have a like warning.
     reported_faults: Mutex<HashSet<String>>,
     has_warned: AtomicBool,
 }

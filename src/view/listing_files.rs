@@ -12,7 +12,8 @@ pub fn extensions(options: &Options) -> &'static [&'static str] {
     if options.flat { &[".listing", ".pool", ".error"] } else { &[] }
 }
 
-/// Whether the options are sure to add the same to two versions of a class that have equal listings.
+/// Whether the files that `--show` and `--sources` add are sure to be equal, for two versions of a
+/// class that have equal listings.
 pub fn adds_the_same(requests: [&Request; 2]) -> Result<bool> {
     let options = requests[0].options;
     Ok(!options.adds_other_files() && (!options.java || nest_changes::is_in_same_file(requests)?))

@@ -8,7 +8,7 @@ use crate::classpath::{bounded, decode_bounded};
 /// The magic number and the version.
 const HEADER_SIZE: usize = 8;
 
-/// What may differ.
+/// What may differ between the two class files.
 #[derive(Clone, Copy)]
 pub enum Noise {
     Version,

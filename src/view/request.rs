@@ -78,7 +78,7 @@ impl<'a> Request<'a> {
                 load(&Request { observer, ..*self }).map(Arc::new)
             })
         };
-        // It is loaded before it goes into the cache, which weighs it then.
+        // The cache weighs a value only when it is added, so it must be loaded by then.
         let first = || {
             let value = Followed::default();
             current(&value).map(|_| value)

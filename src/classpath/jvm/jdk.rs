@@ -117,7 +117,7 @@ impl Jdk {
         for root in roots {
             match root.module() {
                 None => jdk.without_module.push(Arc::clone(root)),
-                // Every module of a source is there, since its own classes need it.
+                // A JDK that is a source gets all its modules, since the classes of each are shown.
                 Some(module)
                     if root.origin == Origin::Source || resolved.contains(&module.name) =>
                 {

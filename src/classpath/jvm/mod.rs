@@ -25,12 +25,12 @@ pub use root::{ClassCopy, Contents, Loader, Origin, PathRoot};
 use table::Table;
 pub use with_jdk::SourcesAndLibraries;
 
-/// It holds for one state of the host, all of which its observer gets to see. A root is opened
-/// when a lookup first gets that far.
+/// It never notices a change itself: its observer sees every file that it reads, and tells when a new
+/// one is needed. A root is opened when a lookup first gets that far.
 pub struct JvmClassPath {
     pub jdk: Option<Jdk>,
-    /// The sources and libraries in a few words.
-    named: String,
+    /// The sources and libraries in a few words, for messages.
+    summary: String,
     observer: Observer,
     table: Mutex<Table>,
 }
@@ -44,12 +44,12 @@ impl JvmClassPath {
         observer: &Observer,
     ) -> Result<Self> {
         let table = Table::new(Opener::new(store, sources, libraries, observer)?);
-        let mut named =
+        let mut summary =
             sources.first().map_or("nothing".into(), |first| first.path().display().to_string());
         if let others @ 1.. = (sources.len() + libraries.len()).saturating_sub(1) {
-            named += &format!(" or the {others} more on its class path");
+            summary += &format!(" or the {others} more on its class path");
         }
-        Ok(Self { jdk: None, named, observer: observer.clone(), table: Mutex::new(table) })
+        Ok(Self { jdk: None, summary, observer: observer.clone(), table: Mutex::new(table) })
     }
 
     /// The JDK among the sources, if one has its own `java.lang.Object`. Finding that there is
@@ -121,9 +121,9 @@ impl JvmClassPath {
     /// Where a class is looked for, as in "it is not in …".
     pub fn description(&self) -> String {
         match &self.jdk {
-            Some(jdk) if jdk.is_source => self.named.clone(),
-            Some(jdk) => format!("{}, nor in the JDK at {}", self.named, jdk.home.display()),
-            None => format!("{}, and no JDK is in use", self.named),
+            Some(jdk) if jdk.is_source => self.summary.clone(),
+            Some(jdk) => format!("{}, nor in the JDK at {}", self.summary, jdk.home.display()),
+            None => format!("{}, and no JDK is in use", self.summary),
         }
     }
 

@@ -14,7 +14,7 @@ use crate::source::host::Observer;
 /// then one table answers for all roots, and their archives' indexes are not needed again.
 const LOOKUPS_BEFORE_LISTING: usize = 16;
 
-/// With few roots, asking goes on until this many questions have been put to all of them together.
+/// With few roots, asking each stays cheaper until lookups times roots passes this number.
 const QUESTIONS_BEFORE_LISTING: usize = 256;
 
 pub struct Table {
@@ -22,20 +22,20 @@ pub struct Table {
     roots: Vec<(Opened, Option<Arc<Contents>>)>,
     /// By the address of a root, its position.
     positions: HashMap<usize, usize>,
-    /// For each class of the first `tabled` roots, the positions of its root and in that root.
+    /// For each class of the first `listed` roots, the positions of its root and in that root.
     classes: HashMap<Box<str>, SmallVec<[(u32, u32); 2]>>,
-    tabled: usize,
+    listed: usize,
     lookups: usize,
 }
 
 impl Table {
     pub fn new(opener: Opener) -> Self {
         let (roots, positions, classes) = Default::default();
-        Self { opener, roots, positions, classes, tabled: 0, lookups: 0 }
+        Self { opener, roots, positions, classes, listed: 0, lookups: 0 }
     }
 
-    /// Whether there is a root at this position, which is at most the first that is still closed.
-    fn reach(&mut self, position: usize, observer: &Observer) -> Result<bool> {
+    /// Opens the root at `position` if it is the next one. Returns whether there is such a root.
+    fn open_root(&mut self, position: usize, observer: &Observer) -> Result<bool> {
         if position == self.roots.len()
             && let Some(opened) = self.opener.next(observer)?
         {
@@ -46,7 +46,7 @@ impl Table {
     }
 
     pub fn roots(&mut self, observer: &Observer) -> Result<Vec<Arc<PathRoot>>> {
-        while self.reach(self.roots.len(), observer)? {}
+        while self.open_root(self.roots.len(), observer)? {}
         Ok(self.roots.iter().map(|(opened, _)| Arc::clone(&opened.root)).collect())
     }
 
@@ -85,10 +85,10 @@ impl Table {
     fn search(&mut self, path: &str, enough: usize, observer: &Observer) -> Result<Vec<ClassCopy>> {
         self.lookups += 1;
         let is_cheap =
-            self.tabled == 0 && self.lookups * self.roots.len() <= QUESTIONS_BEFORE_LISTING;
+            self.listed == 0 && self.lookups * self.roots.len() <= QUESTIONS_BEFORE_LISTING;
         if self.lookups <= LOOKUPS_BEFORE_LISTING || is_cheap {
             let (mut copies, mut position) = (Vec::new(), 0);
-            while copies.len() < enough && self.reach(position, observer)? {
+            while copies.len() < enough && self.open_root(position, observer)? {
                 copies.extend(self.roots[position].0.root.find(path, observer)?);
                 position += 1;
             }
@@ -96,7 +96,7 @@ impl Table {
         }
         let name = path.strip_suffix(".class").unwrap_or(path);
         while self.classes.get(name).map_or(0, SmallVec::len) < enough
-            && self.reach(self.tabled, observer)?
+            && self.open_root(self.listed, observer)?
         {
             self.add_next_root(observer)?;
         }
@@ -108,14 +108,14 @@ impl Table {
     }
 
     fn add_next_root(&mut self, observer: &Observer) -> Result<()> {
-        let contents = self.contents(self.tabled, observer)?;
-        let root = &self.roots[self.tabled].0.root;
+        let contents = self.contents(self.listed, observer)?;
+        let root = &self.roots[self.listed].0.root;
         for (class, position) in contents.classes.iter().zip(0..) {
             if let Some(name) = root.class_name(class) {
-                self.classes.entry(name.into()).or_default().push((self.tabled as u32, position));
+                self.classes.entry(name.into()).or_default().push((self.listed as u32, position));
             }
         }
-        self.tabled += 1;
+        self.listed += 1;
         Ok(())
     }
 }

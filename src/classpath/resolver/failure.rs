@@ -31,7 +31,7 @@ pub enum Failure {
 }
 
 impl Failure {
-    /// Whether the fault is in reading the class path, and not an answer about it.
+    /// Whether jarfs could not find the answer. Any other failure is one that the JVM would have too.
     pub fn is_trouble(&self) -> bool {
         matches!(
             self,

@@ -56,7 +56,7 @@ impl Hierarchy {
                     continue;
                 }
             };
-            // Trouble must not hide behind a failure that is an answer.
+            // The first failure stays, unless a later class cannot be read: that must be reported.
             if walk.failure.as_ref().is_none_or(|first| failure.is_trouble() && !first.is_trouble())
             {
                 walk.failure = Some(failure);

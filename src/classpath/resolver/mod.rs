@@ -32,7 +32,8 @@ pub struct Resolver {
     winners: RwLock<Winners>,
     /// The copies that do not win, by the versions of their files.
     hidden: RwLock<HashMap<u64, Arc<DeclaredClass>>>,
-    /// By the address of a class. A class that held its own could be part of a cycle of `Arc`s.
+    /// By the address of a class. A hierarchy includes its class, so if the class held it, neither
+    /// would ever be freed.
     hierarchies: RwLock<HashMap<usize, Arc<Hierarchy>>>,
 }
 

@@ -36,7 +36,8 @@ impl Resolver {
         if is_open(other) || is_in_package(method) {
             return true;
         }
-        // A method leaves its package only through a class in between that has opened it.
+        // Another package can override a package-private method only if a class in between, and in
+        // the method's package, has made it public or protected.
         let hierarchy = self.hierarchy(&method.class);
         let is_other = |class: &&Arc<DeclaredClass>| Arc::ptr_eq(class, &other.class);
         let between = hierarchy.superclasses().skip(1).take_while(|class| !is_other(class));

@@ -11,12 +11,12 @@ pub struct Break {
     pub cause: Cause,
     /// The class at fault, or a member under the class that declares it.
     pub subject: Subject,
-    pub part: Part,
+    pub attempt: Attempt,
 }
 
 /// What a user of the class tried.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Part {
+pub enum Attempt {
     Loading,
     Using,
     Extending,
@@ -28,8 +28,8 @@ pub enum Part {
 pub fn columns(old: &DeclaredClass, one: &Break) -> (Subject, String) {
     let class = old.name();
     let itself = Subject::class(class);
-    match (&one.subject, one.part) {
-        (other, Part::Loading) if *other != itself => {
+    match (&one.subject, one.attempt) {
+        (other, Attempt::Loading) if *other != itself => {
             (itself, format!("does not load: {other} is {}", state(one.cause)))
         }
         (other, _) if one.cause == Cause::NoSubtype => {
@@ -43,9 +43,9 @@ pub fn columns(old: &DeclaredClass, one: &Break) -> (Subject, String) {
 }
 
 fn change(one: &Break, was_interface: bool) -> String {
-    match (one.cause, one.part) {
+    match (one.cause, one.attempt) {
         (Cause::Missing, _) => "removed".to_owned(),
-        (Cause::Abstract, Part::Implementing) => "must now be implemented".to_owned(),
+        (Cause::Abstract, Attempt::Implementing) => "must now be implemented".to_owned(),
         (Cause::WrongKind, _) if was_interface => "now a class".to_owned(),
         (Cause::WrongKind, _) => "now an interface".to_owned(),
         (cause, _) => format!("now {}", state(cause)),

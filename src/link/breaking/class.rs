@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::breaks::{Break, Part};
+use super::breaks::{Attempt, Break};
 use super::differences::{all_members, changed_members, is_same_shape};
 use super::outsiders::{can_be_extended, can_be_linked_to};
 use super::reach::is_hidden;
@@ -41,10 +41,13 @@ impl<'a> Comparison<'a> {
         let known = old.linker.loading_faults(&old.class);
         for fault in new.linker.loading_faults(&new.class) {
             if is_trouble(&fault) || !known.iter().any(|known| is_same_failure(known, &fault)) {
-                comparison.add(Part::Loading, fault);
+                comparison.add(Attempt::Loading, fault);
             }
         }
-        known.into_iter().filter(is_trouble).for_each(|fault| comparison.add(Part::Loading, fault));
+        known
+            .into_iter()
+            .filter(is_trouble)
+            .for_each(|fault| comparison.add(Attempt::Loading, fault));
         // What the class seems to have lost may be in the supertype that is now missing.
         let is_incomplete = comparison.breaks.iter().any(|one| one.cause == Cause::Missing);
         if comparison.troubles.is_empty() && !is_incomplete {
@@ -53,10 +56,10 @@ impl<'a> Comparison<'a> {
         comparison
     }
 
-    fn add(&mut self, part: Part, fault: Fault) {
+    fn add(&mut self, attempt: Attempt, fault: Fault) {
         match fault {
             Fault::Throws { error, subject, cause } => {
-                self.breaks.push(Break { error, cause, subject, part })
+                self.breaks.push(Break { error, cause, subject, attempt })
             }
             Fault::Trouble(message) => self.troubles.push(message),
         }
@@ -89,12 +92,12 @@ impl<'a> Comparison<'a> {
             self.breaks.truncate(first);
             let subject = Subject::class(old.class.name());
             return self.add(
-                Part::Using,
+                Attempt::Using,
                 Fault::new(LinkageError::IncompatibleClassChange, subject, Cause::WrongKind),
             );
         }
         if let (true, Err(fault)) = (self.can_be_extended, derivation) {
-            self.add(Part::Extending, fault);
+            self.add(Attempt::Extending, fault);
         }
         if can_still_be_extended || !new.class.is(ACC_ABSTRACT) {
             self.compare_implementations(can_still_be_extended);
@@ -127,7 +130,7 @@ impl<'a> Comparison<'a> {
                 .chain(subclass)
                 .find_map(|from| self.try_reference(from, &reference, can_still_be_extended))
         });
-        fault.into_iter().for_each(|fault| self.add(Part::Using, fault));
+        fault.into_iter().for_each(|fault| self.add(Attempt::Using, fault));
     }
 
     /// The fault of a reference that linked before, or of a method that overrode what it names.
@@ -159,7 +162,7 @@ impl<'a> Comparison<'a> {
             return;
         }
         let lacked = old.linker.unimplemented(&old.class);
-        // No outsider can implement a package-private method, so none had a concrete subclass.
+        // Outsiders cannot implement a package-private method, so they had no concrete subclass.
         let was_closed = lacked.iter().any(|one| !one.method.is(ACC_PUBLIC | ACC_PROTECTED));
         if was_closed && new.class.is(ACC_ABSTRACT) {
             return;
@@ -172,7 +175,7 @@ impl<'a> Comparison<'a> {
                 && method.is(ACC_PUBLIC | ACC_PROTECTED);
             let could_be_called = || old.method(method).is_some_and(|known| known.is(ACC_PUBLIC));
             if !was_written && (has_subclasses || could_be_called()) {
-                self.add(Part::Implementing, one.fault());
+                self.add(Attempt::Implementing, one.fault());
             }
         }
     }
@@ -190,7 +193,7 @@ impl<'a> Comparison<'a> {
                 } else {
                     LinkageError::Verify
                 };
-                self.add(Part::Using, Fault::new(error, Subject::class(name), Cause::NoSubtype));
+                self.add(Attempt::Using, Fault::new(error, Subject::class(name), Cause::NoSubtype));
             }
         }
     }

@@ -19,7 +19,7 @@ use crate::classfile::mutf8;
 use crate::classpath::{DeclaredClass, Origin, Resolver};
 use crate::error::Result;
 use crate::parallel::map_on_own_threads;
-use breaks::{Break, Part};
+use breaks::{Attempt, Break};
 use class::Comparison;
 use reach::{Reach, is_hidden};
 use version::Version;
@@ -93,7 +93,7 @@ fn summarize(compared: &[Compared], mut answer: Answer) -> Answer {
     }
     let mut rows = BTreeSet::new();
     for broken in by_name.values() {
-        // A change is told once, at the supertype that has it.
+        // A change is reported once, at the supertype that has it.
         let above: Vec<_> =
             broken.supertypes.iter().filter_map(|class| by_name.get(class.name())).collect();
         for one in
@@ -118,7 +118,7 @@ impl Sides<'_> {
             Err(Fault::Trouble(message)) => return Err(vec![message]),
             _ => return Ok(None),
         };
-        // The filter must hear of the members that have not changed too.
+        // The filter reports the names that match nothing, so it must see unchanged members too.
         for side in find(&self.new).iter().chain([&class]) {
             side.fields().chain(side.methods()).for_each(|member| _ = is_wanted(member.name()));
         }
@@ -128,7 +128,7 @@ impl Sides<'_> {
             Err(Fault::Trouble(message)) => return Err(vec![message]),
             Err(_) if is_hidden => return Ok(None),
             Err(Fault::Throws { error, subject, cause }) => {
-                (vec![Break { error, cause, subject, part: Part::Using }], Vec::new())
+                (vec![Break { error, cause, subject, attempt: Attempt::Using }], Vec::new())
             }
             Ok(now) => {
                 let (old, new) =
@@ -146,7 +146,7 @@ impl Sides<'_> {
             }
         };
         breaks.retain(|one| match &one.subject {
-            Subject::Member { name, .. } if one.part != Part::Loading => is_wanted(name),
+            Subject::Member { name, .. } if one.attempt != Attempt::Loading => is_wanted(name),
             _ => true,
         });
         let is_noticed = !breaks.is_empty() && self.reach.includes(&class);

@@ -7,7 +7,7 @@ use crate::classfile::attribute::Attributes;
 use crate::classfile::flags::{ACC_ENUM, ACC_FINAL, ACC_PROTECTED, ACC_PUBLIC, ACC_SYNTHETIC};
 use crate::classpath::{DeclaredClass, DeclaredMember, declarations_of};
 use crate::link::rules::{Accessor, check_derivation};
-use crate::listing::api::is_plumbing;
+use crate::listing::api::is_compiler_internal;
 
 /// A class that cannot be read again counts as usable, so that no change is missed.
 pub fn declarations(class: &DeclaredClass) -> Option<Arc<Class>> {
@@ -29,6 +29,6 @@ pub fn can_be_linked_to(member: &DeclaredMember) -> bool {
     let table = if member.is_field() { &class.fields } else { &class.methods };
     table.get(member.position()).is_none_or(|declared| {
         let is_constant = member.is(ACC_FINAL) && declared.attributes.constant_value().is_some();
-        !is_constant && !is_plumbing(&class, declared)
+        !is_constant && !is_compiler_internal(&class, declared)
     })
 }

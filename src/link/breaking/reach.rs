@@ -21,7 +21,8 @@ pub struct Reach<'a> {
     by_package: Mutex<HashMap<Vec<u8>, Arc<Exposed>>>,
 }
 
-/// What the accessible classes of a package let out. Only they can name its hidden classes.
+/// The classes that outsiders can get at through the accessible classes of a package. No other
+/// package can mention its hidden classes.
 #[derive(Default)]
 struct Exposed {
     /// The classes in the declarations of their accessible members.

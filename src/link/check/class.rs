@@ -29,7 +29,7 @@ pub struct ClassCheck<'a> {
     is_loadable: bool,
     /// The references that link in any method, by where their texts lie in the pool. Most are used
     /// several times.
-    sound: HashSet<([*const u8; 3], ReferenceKind, bool, bool)>,
+    known_to_link: HashSet<([*const u8; 3], ReferenceKind, bool, bool)>,
 }
 
 impl<'a> ClassCheck<'a> {
@@ -43,9 +43,17 @@ impl<'a> ClassCheck<'a> {
         let loading_faults = linker.loading_faults(declared);
         let is_loadable = loading_faults.is_empty();
         let (protected_uses, faults) = Default::default();
-        let sound = HashSet::with_capacity(class.pool.constants.len() / 4);
-        let mut check =
-            Self { linker, subtypes, class, declared, protected_uses, faults, is_loadable, sound };
+        let known_to_link = HashSet::with_capacity(class.pool.constants.len() / 4);
+        let mut check = Self {
+            linker,
+            subtypes,
+            class,
+            declared,
+            protected_uses,
+            faults,
+            is_loadable,
+            known_to_link,
+        };
         if is_loadable && !declared.is(ACC_ABSTRACT) && !declared.is_interface() {
             let lacking = linker.unimplemented(declared);
             check.faults.extend(lacking.iter().map(|one| (Site::Header, one.fault())));
@@ -86,7 +94,7 @@ impl<'a> ClassCheck<'a> {
                         | ArrayOwner
                         | Catch
                 );
-                if !is_resolved || self.is_own_fault(name) {
+                if !is_resolved || self.is_unloadable_self(name) {
                     return Ok(());
                 }
                 let class = self.linker.link_class(from, name)?;
@@ -104,7 +112,7 @@ impl<'a> ClassCheck<'a> {
     ) -> Linked<()> {
         let MemberReference { kind, is_interface, is_handle, owner, name, descriptor } = *reference;
         let key = ([owner, name, descriptor].map(<[u8]>::as_ptr), kind, is_interface, is_handle);
-        if self.sound.contains(&key) || self.is_own_fault(owner) {
+        if self.known_to_link.contains(&key) || self.is_unloadable_self(owner) {
             return Ok(());
         }
         let member = self.linker.link(from, reference)?;
@@ -113,13 +121,13 @@ impl<'a> ClassCheck<'a> {
         }
         let is_final_write = matches!(kind, PutField | PutStatic) && member.is(ACC_FINAL);
         if !member.is(ACC_PROTECTED) && !is_final_write {
-            self.sound.insert(key);
+            self.known_to_link.insert(key);
         }
         Ok(())
     }
 
-    /// Whether this is the class itself, and it does not load. Its header says so once.
-    pub fn is_own_fault(&self, name: &[u8]) -> bool {
+    /// A class that does not load gets one line at its header, and none for each use of itself.
+    pub fn is_unloadable_self(&self, name: &[u8]) -> bool {
         !self.is_loadable && name == self.class.name()
     }
 

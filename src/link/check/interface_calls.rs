@@ -25,8 +25,8 @@ struct Calls<'a> {
 
 impl ClassCheck<'_> {
     pub fn check_interface_calls(&mut self, position: usize, verified: &Analysis) {
-        let is_false = |one: &Assumption| self.lacks_interface(one.class, one.used_as);
-        let method = self.method(position).filter(|_| verified.assumptions.iter().any(is_false));
+        let is_unmet = |one: &Assumption| self.lacks_interface(one.class, one.used_as);
+        let method = self.method(position).filter(|_| verified.assumptions.iter().any(is_unmet));
         let Some(calls) = method.and_then(Calls::of) else { return };
         for &(offset, MemberReference { owner, name, descriptor, .. }, receiver) in &calls.all {
             if self.lacks_interface(receiver, owner)
@@ -58,7 +58,7 @@ impl<'a> Calls<'a> {
         let caught =
             method.code.exception_table.iter().map(|handler| pool.name(handler.catch_type));
         calls.inexact.extend(caught.chain([method.class.name(), THROWABLE]));
-        let mut is_top_fresh = false;
+        let mut has_pushed_result = false;
         let walked = Analysis::inferred(method).ok()?.for_each_instruction(|instruction, frame| {
             if instruction.at == 0 {
                 let slots = 0..method.code.max_locals.into();
@@ -66,8 +66,8 @@ impl<'a> Calls<'a> {
             }
             calls
                 .inexact
-                .extend(frame.peek(0).filter(|_| is_top_fresh).into_iter().flat_map(classes));
-            is_top_fresh = !matches!(instruction.operand, Operand::Local(_))
+                .extend(frame.peek(0).filter(|_| has_pushed_result).into_iter().flat_map(classes));
+            has_pushed_result = !matches!(instruction.operand, Operand::Local(_))
                 && matches!(
                     instruction.stack_change(pool),
                     Some(StackChange::Values { pushes: Some(_), .. })

@@ -42,7 +42,8 @@ impl<'a> ClassCheck<'a> {
         lacking.iter().map(Unimplemented::fault).collect()
     }
 
-    /// The factory casts nothing, and unlike the verifier it also minds interfaces.
+    /// The factory requires each argument to be a subtype of its parameter. Unlike the verifier, it
+    /// also checks that for interfaces.
     fn mismatched_argument(&self, lambda: &Lambda<'a>) -> Option<Fault> {
         let target = &lambda.implementation;
         let method = self.linker.link(Accessor::Class(self.declared, &[]), target).ok()?;

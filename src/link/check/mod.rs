@@ -26,9 +26,10 @@ use subtypes::Subtypes;
 enum Checked {
     /// The JVM loads another copy, or the file is no class.
     Skipped,
-    /// The file's path does not fit the class in it, so the JVM never finds that. This says so.
+    /// The file's path does not fit the class in it, so the JVM never finds the class.
     Misplaced(String),
-    /// `repetition` is what the references to the class will say of the same fault.
+    /// `repetition` is the resolver's message for the same fault. Each user of the class reports that
+    /// too, and it is dropped.
     Unreadable {
         message: String,
         repetition: Option<String>,

@@ -16,8 +16,8 @@ type Index = HashMap<Box<[u8]>, Vec<Arc<DeclaredClass>>>;
 pub struct Subtypes(OnceLock<Index>);
 
 impl Subtypes {
-    /// Whether a subtype of `class` on the class path implements `interface`. The subtypes of a
-    /// class of the JDK are not searched, so there one may unless the class is final.
+    /// Whether a subtype of `class` on the class path implements `interface`. The JDK is not
+    /// searched, so each of its classes that is not final counts as having such a subtype.
     pub fn may_implement(&self, resolver: &Resolver, class: &[u8], interface: &[u8]) -> bool {
         match resolver.class(class) {
             Ok(class) if class.is(ACC_FINAL) => false,

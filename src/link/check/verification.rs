@@ -110,9 +110,9 @@ impl ClassCheck<'_> {
     /// The verifier loads both classes, unless the wanted one is an interface, which admits anything.
     fn check_assumption(&self, assumption: &Assumption) -> Linked<()> {
         let Assumption { class, used_as, .. } = *assumption;
-        if self.is_own_fault(used_as)
+        if self.is_unloadable_self(used_as)
             || self.linker.load(used_as)?.is_interface()
-            || self.is_own_fault(class)
+            || self.is_unloadable_self(class)
         {
             return Ok(());
         }

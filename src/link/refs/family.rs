@@ -30,7 +30,7 @@ impl<'a> Family<'a> {
             let hierarchy = resolver.hierarchy(class);
             let new = hierarchy.all.iter().filter(|class| seen.insert(Arc::as_ptr(class)));
             above.extend(new.map(|class| (NameHash::of(class.name()), Arc::clone(class))));
-            // What a subtype lacks does not change how it stands to this class.
+            // A subtype stays a subtype even if another of its supertypes is missing.
             let matters = |failure: &Failure| {
                 class.name() == name || !matches!(failure, Failure::MissingClass(_))
             };

@@ -27,14 +27,14 @@ pub type Candidate = (ClassId, SmallVec<[Key; 4]>);
 
 pub type Name = Box<[u8]>;
 
-/// It belongs to the resolver that it was built with.
+/// It must be used with the resolver that it was built with.
 pub struct Index {
     batches: Vec<Batch>,
     /// Each direct supertype with its subtype in the sources, sorted.
     subtypes: Vec<(NameHash, ClassId)>,
     /// The direct subtypes among the classes of the JDK and the libraries that the sources use.
     outside_subtypes: HashMap<Name, HashSet<Name>>,
-    /// The supertypes that are not on the class path, but for `Object`, which hides no other.
+    /// The supertypes that are not on the class path. `Object` is left out, since nothing is above it.
     pub(super) missing_supertypes: BTreeSet<Name>,
     pub(super) faults: BTreeSet<String>,
     uses: Cache,
@@ -85,13 +85,14 @@ impl Index {
         Ok(index)
     }
 
-    /// A class of the sources may extend `ArrayList` or call it, and so have to do with `List`.
+    /// Adds the hierarchies of the JDK's and the libraries' classes that the sources use, so that a
+    /// search for `List` also finds the subclasses and callers of `ArrayList`.
     fn add_outside_classes(&mut self, resolver: &Resolver) -> Result<()> {
         let own = self.batches.iter().flat_map(|batch| &batch.scanned.names);
         let own: HashSet<_> = own.map(|name| NameHash::of(name)).collect();
         let mut outside: HashMap<Name, bool> = HashMap::default();
         for batch in &mut self.batches {
-            for (hash, (name, is_supertype)) in std::mem::take(&mut batch.scanned.named) {
+            for (hash, (name, is_supertype)) in std::mem::take(&mut batch.scanned.referenced) {
                 if !own.contains(&hash) {
                     *outside.entry(name).or_default() |= is_supertype;
                 }

@@ -89,7 +89,7 @@ impl Question {
             Meaning::Class(class) => self.add_class(resolver, class.name()),
             Meaning::Members(reading, members) => {
                 self.add_members(resolver, members);
-                // An overload that is gone has this name too.
+                // The sources may also call an overload of this name that no longer exists.
                 self.targets
                     .extend(reading.descriptor.is_none().then_some(Target::Missing(reading)));
             }
@@ -184,7 +184,8 @@ impl Question {
     }
 }
 
-/// The calls of a bridge are found as those of its method, and only the JVM calls the other two.
+/// The calls of a bridge are found as calls of the method behind it. No code calls a static
+/// initializer or `$deserializeLambda$` by name.
 fn is_worth_following(caller: &DeclaredMember) -> bool {
     !caller.is_bridge() && !matches!(caller.name(), b"<clinit>" | b"$deserializeLambda$")
 }

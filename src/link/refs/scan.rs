@@ -28,8 +28,8 @@ pub struct Scanned {
     pub names: Vec<Box<[u8]>>,
     /// Each direct supertype with the position of its subtype.
     pub supertypes: Vec<(NameHash, u32)>,
-    /// Their supertypes and the owners of the members that they use, and which are supertypes.
-    pub named: HashMap<NameHash, (Box<[u8]>, bool)>,
+    /// The other classes that they extend or whose members they use, each with whether it is a supertype.
+    pub referenced: HashMap<NameHash, (Box<[u8]>, bool)>,
     pub faults: Vec<String>,
 }
 
@@ -75,7 +75,7 @@ impl<'a> Scanner<'a> {
         scanned.postings.dedup();
         scanned.postings.shrink_to_fit();
         for name in &scanned.names {
-            scanned.named.remove(&NameHash::of(name));
+            scanned.referenced.remove(&NameHash::of(name));
         }
         Ok(scanned)
     }
@@ -113,7 +113,7 @@ fn add_keys_of_pool(class: &Class, keys: &mut Vec<Key>, scanned: &mut Scanned) {
     let pool = &class.pool;
     let mut note = |name: &[u8], is_supertype: bool| {
         let hash = NameHash::of(name);
-        scanned.named.entry(hash).or_insert_with(|| (name.into(), false)).1 |= is_supertype;
+        scanned.referenced.entry(hash).or_insert_with(|| (name.into(), false)).1 |= is_supertype;
         hash
     };
     keys.push(NameHash::of(class.name()).copy());

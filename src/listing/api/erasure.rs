@@ -13,8 +13,8 @@ use crate::limits;
 use crate::listing::declaration::class_signature;
 use crate::listing::types::OBJECT;
 
-/// Each enclosing class costs a walk of its own. A variable from further out only gets a note that
-/// it does not need.
+/// Only this many enclosing classes are read, since each costs time. A type variable from further
+/// out merely gives its members a needless `links as` note.
 const ENCLOSING_CLASSES: usize = 8;
 
 /// The erasure of a class type, or of an array of one.

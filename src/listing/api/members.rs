@@ -194,6 +194,7 @@ impl<'a> Members<'a> {
     }
 
     fn is_api(&self, class: &Class, member: &Member) -> bool {
-        is_accessible(member.access_flags, self.is_final) && !synthetic::is_plumbing(class, member)
+        is_accessible(member.access_flags, self.is_final)
+            && !synthetic::is_compiler_internal(class, member)
     }
 }

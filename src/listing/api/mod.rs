@@ -24,7 +24,7 @@ use erasure::Erasures;
 use lines::Lines;
 pub use nameable_classes::NameableClasses;
 use supertypes::Supertypes;
-pub use synthetic::is_plumbing;
+pub use synthetic::is_compiler_internal;
 pub use visibility::is_shown;
 
 /// The classes around the one that is listed.

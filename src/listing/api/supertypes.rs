@@ -1,4 +1,4 @@
-//! A class's supertypes as outsiders see them: each hidden one gives way to its own supertypes.
+//! A class's supertypes as outsiders see them: each hidden one is replaced by its own supertypes.
 
 use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;

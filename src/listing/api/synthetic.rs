@@ -15,7 +15,7 @@ pub fn note(member: &Member) -> Option<&'static str> {
 ///
 /// Such members come and go with the bodies of methods. Other synthetic ones, such as Kotlin's
 /// `f$default` and Scala's `$init$`, are called from the code of users.
-pub fn is_plumbing(class: &Class, member: &Member) -> bool {
+pub fn is_compiler_internal(class: &Class, member: &Member) -> bool {
     const PREFIXES: [&str; 7] = [
         "access$",
         "super$",
@@ -45,7 +45,8 @@ pub fn is_bridge(method: &Member) -> bool {
     method.access_flags & (ACC_BRIDGE | ACC_STATIC) == ACC_BRIDGE && note(method).is_some()
 }
 
-/// Keeps only the bridges that no nameable supertype explains, since only those can go unnoticed.
+/// Keeps the bridges whose descriptor no nameable supertype declares. A change in any other already
+/// shows in the listing of that supertype.
 pub fn keep_unexplained<'a>(
     class: &'a Class,
     bridges: &mut Vec<&Member>,

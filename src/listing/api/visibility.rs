@@ -53,7 +53,7 @@ pub fn is_accessible(flags: u16, in_final_class: bool) -> bool {
 
 fn own_row(class: &Class) -> Option<&InnerClass> {
     let rows = class.attributes.inner_classes()?;
-    rows.iter().find(|row| class.pool.name(row.inner_class) == class.name())
+    rows.iter().find(|row| class.is_own_row(row))
 }
 
 /// How outsiders could name a class, as far as the class itself tells.

@@ -38,7 +38,8 @@ pub struct ClassVersions {
     highest: [Option<Version>; 2],
     /// The highest versions of a class whose version changed.
     changed: Option<[Version; 2]>,
-    /// The same among the classes that an older Java ignores, with the path of that class.
+    /// Like `changed`, but among `module-info` and the overlays of a multi-release jar, which an older
+    /// Java ignores. It has the path of the class too.
     changed_optional: Option<([Version; 2], String)>,
 }
 

@@ -44,7 +44,7 @@ pub fn shared_names(
     if pairs.is_empty() {
         return Ok(HashMap::new());
     }
-    // Of two that want one name, the same must get it in every run.
+    // If two pairs want one name, sorting makes the same pair get it in every run.
     pairs.sort_by_key(|(name, [old, _])| (name.clone(), old.extension));
     let mut taken: HashSet<_> =
         rows.iter().flat_map(|rows| rows.iter().map(|row| row.name().to_owned())).collect();

@@ -35,7 +35,7 @@ fn dotted(path: &str) -> String {
     path.replace(['/', '$', '#'], ".")
 }
 
-/// What follows `start` and a separator in `text`, which is nothing if they are equal.
+/// What follows `start` and a separator in `text`. It is empty if `text` is just `start`.
 fn after<'a>(text: &'a str, start: &str, separator: char) -> Option<&'a str> {
     text.strip_prefix(start)
         .and_then(|rest| if rest.is_empty() { Some(rest) } else { rest.strip_prefix(separator) })
@@ -127,7 +127,11 @@ impl Selected<'_> {
 
     fn has_name(&self, fits: impl Fn(&str) -> bool) -> bool {
         let Self::Members(members) = self else { return true };
-        let matching = members.iter().filter(|member| fits(member.name));
-        matching.map(|member| member.pattern.has_matched.store(true, Ordering::Relaxed)).count() > 0
+        let mut has_any = false;
+        for member in members.iter().filter(|member| fits(member.name)) {
+            member.pattern.has_matched.store(true, Ordering::Relaxed);
+            has_any = true;
+        }
+        has_any
     }
 }

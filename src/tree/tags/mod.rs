@@ -55,7 +55,8 @@ impl TreeWithTags {
         })
     }
 
-    /// The inner tree knows no number of a tags file, so it calls an outdated one stale.
+    /// The current tags file, if it is this node. A request for an outdated one goes on to the inner
+    /// tree, which does not know the number and so fails as stale.
     fn file(&self, node: NodeId) -> Option<TagsFile> {
         if self.inner.directories.has(node.slot()) {
             return None;
