@@ -17,6 +17,35 @@ const OVERLAY: &str = r#"
     export PATH=${PATH#*:}; if command -v jarfs; then exit 1; fi
 "#;
 
+/// A call of each command that needs no mount, and what it prints. `broken.jar` lacks a class.
+const CALLS_WITHOUT_A_MOUNT: [(&str, &str); 5] = [
+    (
+        "cat --view java demo.jar demo.Main.answer",
+        "static int answer(int a, int b) {\n    return a * b;\n}\n",
+    ),
+    ("which demo.jar demo.Flow", "demo.Flow\t.\twins\n"),
+    (
+        "refs demo.jar demo.Main.answer",
+        "call\tdemo.Main.answer:(II)I\tdemo/Main/main,String+.method\tMain.java:8\n",
+    ),
+    (
+        "check broken.jar",
+        "NoClassDefFoundError\tdemo.shapes.Shape$Square\tdemo/Main/main,String+.method\tMain.java:9\n",
+    ),
+    ("diff --summary demo.jar broken.jar", "D demo/shapes/Shape$Square/\n"),
+];
+
+/// Checks the binary at this path, and not the one that the tests are built with.
+#[track_caller]
+fn assert_works_without_a_mount(scratch: &Scratch, binary: &str) {
+    scratch.sh("cp demo.jar broken.jar; zip -qd broken.jar 'demo/shapes/Shape$Square.class'");
+    for (arguments, expected) in CALLS_WITHOUT_A_MOUNT {
+        let ran = scratch.run(&format!("JAVA_HOME=$JDK {binary} {arguments}"));
+        let status = i32::from(arguments.contains("broken.jar"));
+        assert_eq!((ran.status, &*ran.out, &*ran.err), (status, expected, ""), "{arguments}");
+    }
+}
+
 fn installation_commands() -> [String; 4] {
     blocks("docs/install.md", "sh").try_into().expect("the page has changed")
 }
@@ -43,7 +72,7 @@ fn the_deb_brings_the_manual_and_serves_mount_8() {
     let body = format!(
         r#"{OVERLAY}
         sudo() {{ "$@"; }}; rm -f /etc/dpkg/dpkg.cfg.d/*; (cd "$PROJECT"; {install}) >&2; {MOUNTS_A_JAR}
-        man jarfs | sed -n 1p; man 5 jarfs | sed -n 1p; ldd /usr/bin/jarfs
+        man jarfs | sed -n 1p; man 5 jarfs | sed -n 1p; ldd /usr/bin/jarfs; cp /usr/bin/jarfs installed
         mount -t fuse.jarfs demo.jar mnt -o view=diff; ls mnt/demo/Main; umount mnt
         mount -t tmpfs none /srv; cp demo.jar /srv/app.jar; mkdir /srv/app; echo '{fstab}' > /etc/fstab; mount /srv/app; ls /srv/app/demo; umount /srv/app
         vim -Nesu NONE -i NONE --cmd 'syntax on' -c 'put =b:current_syntax . \" in vim\" | print | quit!' x.method
@@ -64,6 +93,7 @@ fn the_deb_brings_the_manual_and_serves_mount_8() {
         !said.contains("Main.class") && !said.contains("libfuse") && !said.contains("libjvm"),
         "{said}"
     );
+    assert_works_without_a_mount(&scratch, "./installed");
 }
 
 #[test]
@@ -73,18 +103,20 @@ fn cargo_installs_from_a_git_url_and_from_the_crate() {
     let setup = format!(
         "{QUICK_BUILD}; export CARGO_INSTALL_ROOT=$PWD/root PATH=$PWD/root/bin:${{PATH#*:}}"
     );
-    let from_crate = "cargo package --allow-dirty --no-verify --manifest-path $PROJECT/Cargo.toml; mkdir crate
+    let from_crate = "rm -rf $CARGO_TARGET_DIR/package; cargo package --allow-dirty --no-verify --manifest-path $PROJECT/Cargo.toml; mkdir crate
         tar -xf $CARGO_TARGET_DIR/package/jarfs-*.crate -C crate --strip-components 1; cargo install --locked --path crate";
     for install in [&format!("URL=file://$PROJECT; {from_git}"), from_crate] {
         assert_eq!(
             scratch.sh(&format!("{setup}; rm -rf root; {install}\n{MOUNTS_A_JAR}")),
             "name=demo\n"
         );
+        assert_works_without_a_mount(&scratch, "root/bin/jarfs");
     }
     let script = format!(
         "{setup}; rm -r root; (cd crate; {without_fuse}); jarfs export demo.jar out; jarfs cat demo.jar demo.Main | sed -n 1p"
     );
     assert_eq!(scratch.sh(&script), "public class demo.Main\n");
+    assert_works_without_a_mount(&scratch, "root/bin/jarfs");
     assert_has(&scratch.refusal("root/bin/jarfs mount demo.jar mnt"), "built without FUSE");
 }
 
