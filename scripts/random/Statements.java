@@ -166,9 +166,15 @@ final class Statements {
                     .completing(true);
             case 1 -> {
                 Fragment body = block(inner, depth);
-                yield body.inBraces(start + "do", " while (" + fuelled(scope) + ");")
-                        .completing(body.completes() || body.jumps().contains("continue " + label))
-                        .endOf(label);
+                boolean isTested = body.completes() || body.jumps().contains("continue " + label);
+                String condition = fuelled(scope);
+                // Against JLS 14.22, javac takes a loop to complete if a condition that is never
+                // reached has a switch expression, and then asks for a return statement after it.
+                if (!isTested && condition.contains("switch")) {
+                    condition = "fuel-- > 0";
+                }
+                yield body.inBraces(start + "do", " while (" + condition + ");")
+                        .completing(isTested).endOf(label);
             }
             case 2 -> {
                 Fragment leave = dice.percent(70)
