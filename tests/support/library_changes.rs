@@ -67,7 +67,7 @@ fn build(scratch: &Scratch, jdk: &str, cases: &[Case]) {
     }
     scratch.sh(&format!(
         "find src/old src/app -name '*.java' >old.txt; find src/new -name '*.java' >new.txt
-         for side in old new; do '{jdk}/bin/javac' -J-XX:TieredStopAtLevel=1 -nowarn -d $side @$side.txt; done
+         for side in old new; do jdk_tool '{jdk}/bin/javac' -nowarn -d $side @$side.txt; done
          mkdir app; (cd old; cp -r --parents */app ../app; rm -r */app)
          {copy_stale}"
     ));

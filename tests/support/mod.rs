@@ -5,6 +5,7 @@
 
 pub mod class_file;
 pub mod judges;
+mod jvm_start;
 pub mod library_changes;
 pub mod manual;
 pub mod models;
@@ -19,6 +20,8 @@ use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 use std::{env, fs};
+
+use jvm_start::{JAVAC_ARCHIVE_OPTION, TOOL_FUNCTIONS};
 
 pub const JARFS: &str = env!("CARGO_BIN_EXE_jarfs");
 pub const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
@@ -111,7 +114,7 @@ impl Scratch {
         let mut command = Command::new("timeout");
         command.args(["--kill-after=5", "900", "bash", "-euo", "pipefail", "-c"]);
         // The path of the project may have blanks in it.
-        command.arg(format!("IFS=$'\\n'; {script}"));
+        command.arg(format!("IFS=$'\\n'; {TOOL_FUNCTIONS}{script}"));
         command.env("PATH", format!("{bin}:{}", env::var("PATH").unwrap()));
         command
             .env("JDK", &*JDK)
@@ -152,7 +155,8 @@ impl Scratch {
     #[track_caller]
     pub fn compile(&self, into: &str, options: &str, sources: &[(&str, &str)]) {
         sources.iter().for_each(|(path, text)| self.write(&format!("{into}.src/{path}"), text));
-        self.sh(&format!("javac {options} -d {into} $(find {into}.src -name '*.java')"));
+        let archive = &*JAVAC_ARCHIVE_OPTION;
+        self.sh(&format!("javac {archive} {options} -d {into} $(find {into}.src -name '*.java')"));
     }
 
     /// The bytes of a class of `demo.jar`, by its internal name.

@@ -16,7 +16,7 @@ pub fn assert_same_behaviour(home: &str, level: u8, compiler: &str, recompiler: 
         let [before, after] = ["before", "after"].map(|classes| {
             let name = file.trim_end_matches(".java");
             scratch.sh(&format!(
-                "{home}/bin/java -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8 -cp {classes} {name}"
+                "PATH={home}/bin:$PATH; java -Dfile.encoding=UTF-8 -cp {classes} {name}"
             ))
         });
         assert!(!before.is_empty());
@@ -28,8 +28,9 @@ pub fn assert_same_behaviour(home: &str, level: u8, compiler: &str, recompiler: 
 /// each comes back letter for letter from what the javac at `home` makes of it.
 pub fn assert_source_comes_back(home: &str, level: u8) {
     let (scratch, sources) = (Scratch::new(), format!("{PROJECT}/tests/fixtures/forms/{level}"));
-    scratch
-        .sh(&format!("mkdir classes; {home}/bin/javac -g -nowarn -d classes '{sources}'/*.java"));
+    scratch.sh(&format!(
+        "mkdir classes; jdk_tool {home}/bin/javac -g -nowarn -d classes '{sources}'/*.java"
+    ));
     scratch.sh(&format!("jarfs export --view java --jdk {home} classes text"));
     let difference = scratch.run(&format!("diff -ru '{sources}' text"));
     assert_eq!((difference.status, difference.out.as_str()), (0, ""), "{home}");
