@@ -1,7 +1,9 @@
 //! The java view on real libraries, on the JDK, and on what other compilers emit.
 
 use crate::jdk;
-use crate::support::round_trip::{assert_same_behaviour, assert_source_comes_back};
+use crate::support::round_trip::{
+    assert_random_programs_behave_the_same, assert_same_behaviour, assert_source_comes_back,
+};
 use crate::support::{JDK, Scratch, assert_has, assert_same_files};
 
 #[test]
@@ -58,23 +60,22 @@ fn last_figure(report: &str, line: usize) -> f64 {
 
 #[test]
 fn random_programs_from_ecj_behave_the_same() {
-    let report = Scratch::new().sh("$PROJECT/scripts/random-programs --count 60 ecj ecj-g");
-    assert_eq!(report.matches("60 of 60 programs behave the same").count(), 2, "{report}");
+    assert_random_programs_behave_the_same(JDK.to_str().unwrap(), "--count 60 ecj ecj-g", 120);
 }
 
 #[test]
 fn random_programs_with_patterns_behave_the_same() {
-    let command = format!(
-        "PATH={}/bin:$PATH $PROJECT/scripts/random-programs --count 125 newer newer-g",
-        jdk(25)
-    );
-    let report = Scratch::new().sh(&command);
-    assert_eq!(report.matches("125 of 125 programs behave the same").count(), 2, "{report}");
+    assert_random_programs_behave_the_same(&jdk(25), "--count 125 newer newer-g", 250);
+}
+
+#[test]
+fn a_random_loop_whose_condition_is_never_reached_compiles() {
+    assert_random_programs_behave_the_same(&jdk(25), "newer:900019", 1);
 }
 
 #[test]
 fn a_local_class_captures_a_variable_whose_slot_had_another_use() {
-    Scratch::new().sh("$PROJECT/scripts/random-programs --first 11177 --count 1 ecj");
+    assert_random_programs_behave_the_same(JDK.to_str().unwrap(), "ecj:11177", 1);
 }
 
 #[test]

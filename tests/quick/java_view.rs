@@ -1,7 +1,9 @@
 //! The java view: its files, and that its text does what the classes do.
 
 use crate::support::class_file::{ClassFile, PUBLIC_STATIC, RETURN, load, u2s};
-use crate::support::round_trip::{assert_same_behaviour, assert_source_comes_back};
+use crate::support::round_trip::{
+    assert_random_programs_behave_the_same, assert_same_behaviour, assert_source_comes_back,
+};
 use crate::support::{JDK, Scratch, assert_has, assert_same_files};
 
 const MARK: &str = "// jarfs: not decompiled: ";
@@ -27,17 +29,20 @@ fn the_forms_of_java_8_and_17_come_back_as_they_were_written() {
 
 #[test]
 fn random_programs_and_random_flow_behave_the_same() {
-    let report =
-        Scratch::new().sh("$PROJECT/scripts/random-programs --count 40 javac javac-g newer flow");
-    assert_eq!(report.matches("40 of 40 programs behave the same").count(), 4, "{report}");
+    assert_random_programs_behave_the_same(
+        JDK.to_str().unwrap(),
+        "--count 40 javac javac-g newer flow",
+        160,
+    );
 }
 
 #[test]
 fn a_handler_in_its_own_range_and_classes_in_copied_or_dead_code_behave_the_same() {
-    for (seed, kind) in [(1552, "flow"), (2890, "javac-g"), (2936, "javac-g")] {
-        Scratch::new()
-            .sh(&format!("$PROJECT/scripts/random-programs --first {seed} --count 1 {kind}"));
-    }
+    assert_random_programs_behave_the_same(
+        JDK.to_str().unwrap(),
+        "flow:1552 javac-g:2890 javac-g:2936",
+        3,
+    );
 }
 
 #[test]

@@ -35,3 +35,13 @@ pub fn assert_source_comes_back(home: &str, level: u8) {
     let difference = scratch.run(&format!("diff -ru '{sources}' text"));
     assert_eq!((difference.status, difference.out.as_str()), (0, ""), "{home}");
 }
+
+/// Runs `scripts/random-programs` with the JDK at `home`, and checks that `count` programs pass.
+#[track_caller]
+pub fn assert_random_programs_behave_the_same(home: &str, arguments: &str, count: usize) {
+    let report = Scratch::new()
+        .sh(&format!("PATH={home}/bin:$PATH $PROJECT/scripts/random-programs {arguments}"));
+    // Each line reads "KIND: 40 of 40 programs behave the same".
+    let passed = report.lines().map(|line| line.split(' ').nth(1).unwrap().parse::<usize>());
+    assert_eq!(passed.sum::<Result<usize, _>>(), Ok(count), "{report}");
+}
