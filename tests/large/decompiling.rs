@@ -7,7 +7,7 @@ use crate::support::round_trip::{
 use crate::support::{JDK, Scratch, assert_has, assert_same_files};
 
 #[test]
-fn the_corners_of_java_behave_the_same_from_ecj_and_from_javac_8_and_25() {
+fn the_test_programs_behave_the_same_from_ecj_and_from_javac_8_and_25() {
     assert_same_behaviour(JDK.to_str().unwrap(), 8, "ecj -8", "javac --release 8");
     assert_same_behaviour(&jdk(8), 8, "mkdir before; javac", "mkdir after; javac");
     for level in [8, 17, 25] {
