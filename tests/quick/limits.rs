@@ -98,21 +98,13 @@ fn a_listing_bomb() {
     let mut class = ClassFile::new("A");
     let string = class.string("\x01".repeat(65_000));
     (0..20).for_each(|it| class.add_code(&format!("f{it}"), &load(string).repeat(20_000), &[]));
-    assert_refused_in(
-        &["full", "diff"],
-        deflated("A.class", class.bytes()),
-        "the listing is past the limit of 96 MiB",
-    );
+    assert_refused(&class, "the listing is past the limit of 96 MiB");
 
     let mut class = ClassFile::new("A");
     let descriptor = format!("({})V", "I".repeat(65_000));
     class.add_method(0x0401, "f", &descriptor, &[]);
     class.methods = vec![class.methods[0].clone(); 65_000];
-    assert_refused_in(
-        &["full", "diff"],
-        deflated("A.class", class.bytes()),
-        "the listing is past the limit of 96 MiB",
-    );
+    assert_refused(&class, "the listing is past the limit of 96 MiB");
 }
 
 #[test]

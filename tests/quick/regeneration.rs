@@ -7,6 +7,7 @@ use jarfs::classfile::pool::Constant;
 
 use crate::support::class_file::{ClassFile, RETURN, table, u2s};
 use crate::support::judges::assert_stripped;
+use crate::support::models::encoded;
 use crate::support::{Scratch, assert_has};
 
 #[test]
@@ -24,9 +25,7 @@ fn the_jvm_sees_a_changed_constant_and_a_changed_instruction() {
             products.for_each(|it| it.opcode = Opcode::Iadd);
         }
     }
-    let mut bytes = Vec::new();
-    class.encode(&mut bytes);
-    scratch.write("changed/demo/Main.class", bytes);
+    scratch.write("changed/demo/Main.class", encoded(&class));
     assert_eq!(scratch.sh("java -cp demo.jar demo.Main"), "Hello, 42\n4\n3\n");
     assert_eq!(scratch.sh("java -cp changed:demo.jar demo.Main"), "Good morning, 13\n4\n3\n");
 }

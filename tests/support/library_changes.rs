@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::Scratch;
+use super::java_text::{declarations, declared_name};
 
 const TABLE: &str = include_str!("../fixtures/library_changes.txt");
 
@@ -22,21 +23,6 @@ pub fn cases() -> Vec<Case> {
     TABLE.split("\n\n").filter(|paragraph| !paragraph.starts_with('#')).map(case).collect()
 }
 
-/// The top-level declarations in a line of Java, each with its name.
-fn declarations(text: &str) -> Vec<(&str, &str)> {
-    let mut depth = 0;
-    let is_end = |character| {
-        depth += i32::from(character == '{') - i32::from(character == '}');
-        character == '}' && depth == 0
-    };
-    let named = text.split_inclusive(is_end).map(|declaration| {
-        let keywords = ["class", "interface", "@interface", "enum", "record"];
-        let words = declaration.split([' ', '<', '(']);
-        (words.skip_while(|word| !keywords.contains(word)).nth(1).unwrap(), declaration)
-    });
-    named.collect()
-}
-
 /// Builds the directories `old`, `new` and `app`. Each case has packages of its own in them.
 fn build(scratch: &Scratch, jdk: &str, cases: &[Case]) {
     let mut copy_stale = String::new();
@@ -44,7 +30,8 @@ fn build(scratch: &Scratch, jdk: &str, cases: &[Case]) {
         let write = |side: &str, package: &str, text: &str| {
             let import = format!("import case{number}.lib.*;");
             let head = format!("package case{number}.{package}; {import}");
-            for (name, declaration) in declarations(text) {
+            for declaration in declarations(text) {
+                let name = declared_name(declaration);
                 let path = format!("src/{side}/case{number}/{package}/{name}.java");
                 scratch.write(&path, format!("{head}\n{declaration}\n"));
             }

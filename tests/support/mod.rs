@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod class_file;
+pub mod java_text;
 pub mod judges;
 mod jvm_start;
 pub mod library_changes;

@@ -49,7 +49,7 @@ fn an_abstract_class_with_a_missing_superclass_says_that_it_cannot_tell() {
         "public abstract class A extends AbstractList<String> implements Clearable { A() {} }",
         "public enum E implements Clearable { X { public void clear() {} } }",
     ];
-    compile(&scratch, "classes", "", &library);
+    compile(&scratch, "classes", &library);
     assert_eq!(
         scratch.sh("jarfs cat --view api classes | grep clear"),
         "clear(): public void clear() // a superclass may implement it\nclear(): public void clear()\n"
@@ -76,5 +76,5 @@ fn a_new_package_private_abstract_method_shows_where_outsiders_extend() {
     versions.assert_stops_compiling("new Own() {};");
     versions.assert_still_works("new Done() {}.run();");
     versions.assert_differences(&["> f(): abstract void f()", "> g(): abstract int g()"]);
-    assert_eq!(versions.0.text("out/summary"), "M p/A.api\nM p/Own.api\n");
+    assert_eq!(versions.scratch.text("out/summary"), "M p/A.api\nM p/Own.api\n");
 }

@@ -38,7 +38,7 @@ g(): public abstract java.lang.Object g()
 g(): public abstract java.lang.String g()
 h(): public abstract void h()
 ";
-    assert_eq!(versions.0.sh("jarfs cat --view api old"), expected);
+    assert_eq!(versions.scratch.sh("jarfs cat --view api old"), expected);
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn they_show_exactly_if_javac_lets_outsiders_name_them() {
         "class Alone { public static class Lost extends Behind {} }",
         "class Behind { public static class AlsoLost {} }",
     ];
-    compile(&scratch, "classes", "", &library);
+    compile(&scratch, "classes", &library);
     scratch.sh("jarfs export --view api classes out");
     let names = [
         ("Open.Deep", "Far$Deep"),

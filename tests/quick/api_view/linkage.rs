@@ -2,6 +2,7 @@
 
 use super::versions::{Versions, compile};
 use crate::support::class_file::{ClassFile, u2s};
+use crate::support::models::encoded;
 use crate::support::{Scratch, assert_has};
 
 #[test]
@@ -58,7 +59,7 @@ fn a_type_that_erases_as_it_reads_has_no_note() {
     let class = "public class A<T extends Number, U extends T> { public U[] a; public List<int[]> b;
         public class Inner<V extends U> { public V c; public A<T, U>.Inner<V> d;
             public <T extends Error> T e() { return null; } public <W> int[] f(W w) { return null; } } }";
-    compile(&scratch, "classes", "", &[class]);
+    compile(&scratch, "classes", &[class]);
     let api = scratch.sh("jarfs cat --view api classes");
     assert!(api.contains("c: public V c\n") && !api.contains("//"), "{api}");
 }
@@ -83,9 +84,9 @@ fn a_class_or_its_hidden_superclass_starts_to_need_preview_features() {
     let library = ["public class A {}", "public class B extends Base {}", "class Base {}"];
     let versions = Versions::new(&library, &library);
     for name in ["new/p/A.class", "new/p/Base.class"] {
-        let mut bytes = versions.0.bytes(name);
+        let mut bytes = versions.scratch.bytes(name);
         bytes[4..6].fill(0xff);
-        versions.0.write(name, bytes);
+        versions.scratch.write(name, bytes);
     }
     versions.assert_fails_to_link("new B();", "--enable-preview");
     versions.assert_differences(&[
@@ -122,7 +123,7 @@ fn a_bridge_that_a_nameable_supertype_explains_has_no_line() {
         "public class A implements Near, Cloneable { public String get() { return null; } public A clone() { return this; } }",
         "public class B implements Comparable<B> { public int compareTo(B other) { return 0; } }",
     ];
-    compile(&scratch, "classes", "", &library);
+    compile(&scratch, "classes", &library);
     assert_eq!(scratch.sh("jarfs cat classes | grep -c ACC_BRIDGE"), "3\n");
     let api = scratch.sh("jarfs cat --view api classes");
     assert!(!api.contains("java.lang.Object"), "{api}");
@@ -155,11 +156,9 @@ fn the_header_of_a_nested_class_is_stricter_than_its_row() {
     let library = ["public class A { public static class Closed {} public static class Final {} }"];
     let versions = Versions::new(&library, &library);
     for (name, flags) in [("new/p/A$Closed.class", 0x20), ("new/p/A$Final.class", 0x31)] {
-        let mut class = jarfs::classfile::Class::decode(&versions.0.bytes(name)).unwrap();
+        let mut class = jarfs::classfile::Class::decode(&versions.scratch.bytes(name)).unwrap();
         class.access_flags = flags;
-        let mut bytes = Vec::new();
-        class.encode(&mut bytes);
-        versions.0.write(name, bytes);
+        versions.scratch.write(name, encoded(&class));
     }
     versions.assert_fails_to_link("new A.Closed();", "IllegalAccessError");
     versions.assert_fails_to_link("new A.Final() {};", "final class");
