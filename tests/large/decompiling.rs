@@ -103,14 +103,9 @@ fn a_decompiled_javac_writes_the_same_bytes_as_the_original() {
 #[test]
 fn no_method_of_java_base_falls_back() {
     let scratch = Scratch::new();
-    for (home, part) in [(jdk(8), ""), (jdk(25), "java.base")] {
-        let source = if part.is_empty() {
-            format!("{home}/jre/lib/rt.jar java")
-        } else {
-            format!("{home} {part}")
-        };
+    for source in [format!("{}/jre/lib/rt.jar java", jdk(8)), format!("{} java.base", jdk(25))] {
         let ran = scratch.run(&format!("jarfs cat --view java {source} | grep -c '^package '"));
-        assert_eq!(ran.err, "", "{home}");
+        assert_eq!(ran.err, "", "{source}");
         assert!(ran.out.trim().parse::<usize>().unwrap() > 1500);
     }
 }
@@ -120,6 +115,8 @@ fn other_languages_fall_back_only_where_java_has_no_form() {
     let scratch = Scratch::new();
     for library in ["scala-library", "kotlin-stdlib", "groovy", "clojure"] {
         let causes = scratch.sh(&format!("jarfs cat --view java /usr/share/java/{library}.jar | sed -n 's/.*jarfs: not decompiled: //p' | sort -u"));
+        // Scala's forwarders have no Java, so finding no cause would mean that the search is wrong.
+        assert!(library != "scala-library" || !causes.is_empty());
         let documented = [
             "it calls a method without",
             "it stores a field",

@@ -24,7 +24,8 @@ fn a_jdk_links_but_for_the_classes_that_it_generates() {
 fn the_code_of_other_compilers_verifies() {
     let jars = "/usr/share/java/{scala-library,kotlin-stdlib,groovy,clojure}.jar";
     let ran = Scratch::new().run(&format!("jarfs check --jdk $JDK {jars}"));
-    assert!(ran.status < 2 && !ran.out.contains("VerifyError"), "{}{}", ran.out, ran.err);
+    // The libraries refer to optional dependencies, so a check that has read them finds something.
+    assert!(ran.status == 1 && !ran.out.contains("VerifyError"), "{}{}", ran.out, ran.err);
 }
 
 #[test]
