@@ -6,7 +6,8 @@ use crate::support::manual::{blocks, replay};
 use crate::support::{PROJECT, Scratch, assert_has};
 
 fn page(path: &str) -> String {
-    std::fs::read_to_string(format!("{PROJECT}/{path}")).unwrap()
+    std::fs::read_to_string(format!("{PROJECT}/{path}"))
+        .unwrap_or_else(|error| panic!("{path}: {error}"))
 }
 
 #[test]
@@ -35,6 +36,31 @@ fn the_man_page_has_exactly_the_commands_and_options() {
 #[test]
 fn the_man_pages_are_clean() {
     assert_eq!(Scratch::new().sh("cd $PROJECT/man; mandoc -T lint -W style jarfs.1 jarfs.5"), "");
+}
+
+/// The part after `#` in a link to a heading.
+fn anchor(heading: &str) -> String {
+    let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+    words.chars().filter(|it| it.is_alphanumeric() || *it == '-').collect()
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_its_heading() {
+    let pages = Scratch::new().sh("cd $PROJECT; ls ./*.md docs/*.md");
+    let mut count = 0;
+    for path in pages.lines() {
+        let (folder, name) = path.rsplit_once('/').unwrap();
+        let text = page(path);
+        let links = text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, fragment) = link.split_once('#').unwrap_or((link, ""));
+            let target = page(&format!("{folder}/{}", if file.is_empty() { name } else { file }));
+            let mut anchors = target.lines().filter(|line| line.starts_with('#')).map(anchor);
+            assert!(fragment.is_empty() || anchors.any(|it| it == fragment), "{link} in {path}");
+            count += 1;
+        }
+    }
+    assert!(count > 50);
 }
 
 #[test]
