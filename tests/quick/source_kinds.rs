@@ -1,6 +1,6 @@
 //! Every place where classes live: images, homes, directories, several sources, releases.
 
-use crate::support::judges::java_reads_the_same;
+use crate::support::judges::{java_reads, java_reads_the_same};
 use crate::support::zip_file::{deflated, entries, stored, zip};
 use crate::support::{Scratch, assert_has, assert_same_files};
 
@@ -170,8 +170,8 @@ fn a_release_is_shown_as_java_loads_it() {
             zip(&[&files[..], &[stored("META-INF/MANIFEST.MF", manifest)]].concat()),
         );
         scratch.sh(&format!("rm -rf out; jarfs export --release {release} a.jar out"));
-        let judged = scratch
-            .sh(&format!("java $PROJECT/tests/fixtures/Judge.java a.jar {release} | grep ' p/'"));
+        let judged = java_reads(&scratch, "a.jar", release);
+        let judged: String = judged.split_inclusive('\n').filter(|it| it.contains(" p/")).collect();
         let ours = scratch
             .files("out/p")
             .into_iter()

@@ -4,13 +4,20 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::{Files, Scratch, assert_same_files};
 
+/// A line with the CRC-32 and the name of each file that `JarFile` reads from `jar`, or `refused`.
+#[track_caller]
+pub fn java_reads(scratch: &Scratch, jar: &str, release: u16) -> String {
+    scratch.sh(&format!(
+        "[ -d judge ] || javac -d judge $PROJECT/tests/fixtures/Judge.java
+        java -Dfile.encoding=UTF-8 -cp judge Judge {jar} {release}"
+    ))
+}
+
 /// Checks that the files below `directory` are those that `JarFile` reads from `jar`. Returns
 /// `false` if Java refuses the archive.
 #[track_caller]
 pub fn java_reads_the_same(scratch: &Scratch, jar: &str, release: u16, directory: &str) -> bool {
-    let judged = scratch.sh(&format!(
-        "java -Dfile.encoding=UTF-8 $PROJECT/tests/fixtures/Judge.java {jar} {release}"
-    ));
+    let judged = java_reads(scratch, jar, release);
     if judged == "refused" {
         return false;
     }
