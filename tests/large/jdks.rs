@@ -5,7 +5,7 @@ use crate::libraries::assert_fully_decoded;
 use crate::support::judges::assert_summary_is_exact;
 use crate::support::manual::{blocks, replay};
 use crate::support::zip_file::entries;
-use crate::support::{Files, JDK, Scratch, assert_has};
+use crate::support::{Files, JDK, Scratch, assert_has, assert_same_files};
 
 /// Checks the classes view of `home` against what `extract` leaves in `expected`.
 fn assert_extracts_alike(scratch: &Scratch, home: &str, extract: &str) {
@@ -190,5 +190,30 @@ fn the_readmes_sessions_print_what_they_show() {
             &format!("ln -s {} jdk-21; ln -s {} jdk-25", jdk(21), jdk(25)),
             &session,
         );
+    }
+}
+
+#[test]
+fn each_kind_of_runtime_image_has_the_classes_that_jimage_extracts() {
+    let scratch = Scratch::new();
+    let link = |options: &str, output: &str| {
+        scratch.sh(&format!("jlink --add-modules java.logging {options} --output {output}"));
+    };
+    let exported = |home: &str| {
+        scratch.sh(&format!("jarfs export --view classes {home}/lib/modules {home}.out"));
+        scratch.files(&format!("{home}.out"))
+    };
+    for (options, home) in [("", "plain"), ("--compress=2", "zip"), ("--compress=1", "shared")] {
+        link(options, home);
+        scratch.sh(&format!("jimage extract --dir {home}.jimage {home}/lib/modules"));
+        assert_same_files(&exported(home), &scratch.files(&format!("{home}.jimage")));
+    }
+    // The JDK's own tools read only images of their own byte order.
+    link("--compress=2 --endian big", "big");
+    assert_same_files(&exported("big"), &scratch.files("zip.jimage"));
+    // A class is found by name through the image's hash table, and not through its listing.
+    for home in ["plain", "big"] {
+        let found = scratch.sh(&format!("jarfs which --jdk {home} demo.jar java.util.Map.Entry"));
+        assert_eq!(found, "java.util.Map$Entry\tjdk:java.base\twins\n");
     }
 }
