@@ -29,6 +29,10 @@ impl Weigh for Vec<u8> {
 type Key = (TypeId, u64);
 type Value = Arc<dyn Any + Send + Sync>;
 
+fn typed<T: Weigh>(value: &Value) -> Arc<T> {
+    Arc::clone(value).downcast().expect("the key names the type")
+}
+
 /// Stands for the file that values were derived from. Once its last clone is gone, nobody can ask
 /// for those values again.
 #[derive(Clone, Default)]
@@ -117,6 +121,16 @@ impl Cache {
         self.state.lock().weight()
     }
 
+    pub fn get<T: Weigh>(&self, key: u64) -> Option<Arc<T>> {
+        self.find(&mut self.state.lock(), &(TypeId::of::<T>(), key))
+    }
+
+    fn find<T: Weigh>(&self, state: &mut State, key: &Key) -> Option<Arc<T>> {
+        let cached = state.queue::<T>().values.get_mut(key)?;
+        cached.kept_until = self.end_of_grace();
+        Some(typed(&cached.value))
+    }
+
     /// Readers that ask for the same key at once share one call of `load`. A failure is not kept.
     pub fn get_or_load<T: Weigh, E>(
         &self,
@@ -143,12 +157,10 @@ impl Cache {
         load: impl FnOnce() -> Result<T, E>,
     ) -> Result<Arc<T>, E> {
         let key = (TypeId::of::<T>(), key);
-        let typed = |value: &Value| Arc::clone(value).downcast().expect("the key names the type");
         let turn = {
             let mut state = self.state.lock();
-            if let Some(cached) = state.queue::<T>().values.get_mut(&key) {
-                cached.kept_until = self.end_of_grace();
-                return Ok(typed(&cached.value));
+            if let Some(value) = self.find(&mut state, &key) {
+                return Ok(value);
             }
             Arc::clone(state.loading.entry(key).or_default())
         };

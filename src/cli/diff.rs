@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::link::Answer;
 use crate::source::host::HostOptions;
 use crate::source::names;
-use crate::tree::{Appearance, Inputs, Selection};
+use crate::tree::{Appearance, Inputs, Purpose, Selection};
 
 #[derive(Args)]
 pub struct Diff {
@@ -71,22 +71,21 @@ fn print_differences(arguments: &Diff) -> Result<Outcome> {
         Inputs::open(&sides, arguments.tree.options_for_changes(), HostOptions::default())?;
     inputs.warn_if_no_name_is_resolved();
     let (selection, progress) = (Selection::new(&arguments.paths), messages::comparing(true));
-    let changes = inputs.changes(&selection, &|| progress.inc(1))?;
+    let purpose = if arguments.summary || arguments.stat {
+        Purpose::Names
+    } else {
+        Purpose::Patch(appearance())
+    };
+    let changes = inputs.changes(&selection, purpose, &|| progress.inc(1))?;
     drop(progress);
 
     let (mut output, mut faults) = (Output::new()?, BTreeSet::from_iter(changes.faults.clone()));
-    if arguments.summary {
-        output.write(changes.summary().as_bytes())?;
+    if let Purpose::Patch(appearance) = purpose {
+        faults.extend(changes.write_patch(appearance, |text| output.write(text))?);
     } else if arguments.stat {
         output.write(changes.statistics(&sides.map(stem_of))?.as_bytes())?;
     } else {
-        let is_terminal = io::stdout().is_terminal();
-        let has_colour =
-            is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        faults.extend(
-            changes
-                .write_patch(Appearance { is_terminal, has_colour }, |text| output.write(text))?,
-        );
+        output.write(changes.summary().as_bytes())?;
     }
     faults.extend(selection.unmatched());
     faults.iter().for_each(|fault| log::error!("{fault}"));
@@ -98,6 +97,12 @@ fn print_differences(arguments: &Diff) -> Result<Outcome> {
         (true, true) => Outcome::Success,
         (true, false) => Outcome::Failure,
     })
+}
+
+fn appearance() -> Appearance {
+    let is_terminal = io::stdout().is_terminal();
+    let is_colour_wanted = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    Appearance { is_terminal, has_colour: is_terminal && is_colour_wanted }
 }
 
 /// The name of a jar without its extension, in which `--stat` looks for a version.

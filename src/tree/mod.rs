@@ -19,7 +19,7 @@ use std::ops::Range;
 
 use crate::error::Result;
 use crate::source::host::Observer;
-pub use changes::{Appearance, Changes, Selection};
+pub use changes::{Appearance, Changes, Purpose, Selection};
 pub use class_tree::ClassTree;
 pub use members::Meant;
 pub use node::{Bytes, Kind, NodeId, Stat};

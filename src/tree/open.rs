@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::changes::{Changes, Selection};
+use super::changes::{Changes, Purpose, Selection};
 use super::class_tree::ClassTree;
 use super::reloading::ReloadingTree;
 use super::{Progress, Tree, TreeWithTags};
@@ -113,7 +113,12 @@ impl Inputs {
         }
         let store = Arc::clone(&self.store);
         let compare = move |observer: &Observer, progress: Progress| {
-            Ok(Arc::new(self.changes_seen_by(observer, &Selection::default(), progress)?) as _)
+            Ok(Arc::new(self.changes_seen_by(
+                observer,
+                &Selection::default(),
+                Purpose::Files,
+                progress,
+            )?) as _)
         };
         Ok(Arc::new(ReloadingTree::new(store, Box::new(compare), progress)?))
     }
@@ -129,8 +134,13 @@ impl Inputs {
     }
 
     /// What differs between the two sources now.
-    pub fn changes(&self, selection: &Selection, progress: Progress) -> Result<Changes> {
-        self.changes_seen_by(&self.store.untracked(), selection, progress)
+    pub fn changes(
+        &self,
+        selection: &Selection,
+        purpose: Purpose,
+        progress: Progress,
+    ) -> Result<Changes> {
+        self.changes_seen_by(&self.store.untracked(), selection, purpose, progress)
     }
 
     /// A comparison holds for one state of the sources, all of which `observer` gets to see.
@@ -138,6 +148,7 @@ impl Inputs {
         &self,
         observer: &Observer,
         selection: &Selection,
+        purpose: Purpose,
         progress: Progress,
     ) -> Result<Changes> {
         let [old, new] = &self.arguments[..] else {
@@ -147,7 +158,7 @@ impl Inputs {
             |side: &[Arc<Source>]| side.iter().any(|source| source.has_modules(observer));
         let merges = self.options.merge || has_modules(old) != has_modules(new);
         let side = |sources| self.tree_of(sources, merges, observer, false);
-        Changes::new([side(old)?, side(new)?], selection, progress)
+        Changes::new([side(old)?, side(new)?], selection, purpose, progress)
     }
 
     fn tree_of(

@@ -10,7 +10,7 @@ use super::class_versions::ClassVersions;
 use super::excerpt::Excerpt;
 use super::selection::{Selected, Selection};
 use super::statistics::Unit;
-use super::{Both, Entries, Mark, pairing};
+use super::{Both, Entries, Mark, Purpose, pairing, patch};
 use crate::classpath::{is_application_classes, read_class};
 use crate::error::{Error, Result};
 use crate::source::{ContainerKind, Role};
@@ -36,6 +36,7 @@ pub struct Differences {
 struct Comparison<'a> {
     sides: &'a Both<ClassTree>,
     selection: &'a Selection,
+    purpose: Purpose,
     progress: Progress<'a>,
     found: Mutex<Differences>,
     versions: Mutex<ClassVersions>,
@@ -66,10 +67,11 @@ struct Group<'a> {
 pub fn compare(
     sides: &Both<ClassTree>,
     selection: &Selection,
+    purpose: Purpose,
     progress: Progress,
 ) -> Result<Differences> {
     let (found, versions) = Default::default();
-    let comparison = Comparison { sides, selection, progress, found, versions };
+    let comparison = Comparison { sides, selection, purpose, progress, found, versions };
     comparison.directories(
         None,
         String::new(),
@@ -218,8 +220,13 @@ impl Comparison<'_> {
         let is_shown = [0, 1].map(|side| shown.values().any(|stats| stats[side].is_some()));
         let (group, mut kept) =
             (Group { place, selected, has_equal_bytes }, Both::<Entries>::default());
+        let mut will_be_read = [false; 2];
         for (name, stats) in shown {
-            let differs = self.nodes(&group, &[&place.path, name.as_str()].concat(), stats)?;
+            let path = [&place.path, name.as_str()].concat();
+            let differs = self.nodes(&group, &path, stats)?;
+            if differs.contains(&true) && !self.finish_with(&group, &path, stats)? {
+                will_be_read = [0, 1].map(|side| will_be_read[side] || differs[side]);
+            }
             for side in [0, 1].into_iter().filter(|&side| differs[side]) {
                 kept[side].extend(stats[side].map(|stat| (name.clone(), stat)));
             }
@@ -227,10 +234,24 @@ impl Comparison<'_> {
         if is_class && kept.iter().any(|entries| !entries.is_empty()) {
             place.unit.count_class(Mark::of(is_shown));
         }
-        for (side, class) in classes.iter().enumerate().filter(|(side, _)| kept[*side].is_empty()) {
+        for (side, class) in classes.iter().enumerate().filter(|(side, _)| !will_be_read[*side]) {
             class.inspect(|row| self.sides[side].release(NodeId::of_slot(row.slot)));
         }
         Ok(kept)
+    }
+
+    /// Takes all that is wanted from two nodes that differ, if that can be done now. Returns whether
+    /// it has, so that their text may leave the cache.
+    fn finish_with(&self, group: &Group, path: &str, stats: Both<Option<Stat>>) -> Result<bool> {
+        let is_text_of_class = |stat: &Stat| stat.kind == Kind::File && stat.id.piece().is_some();
+        match (self.purpose, stats, &group.selected) {
+            (Purpose::Patch(appearance), [Some(old), Some(new)], Selected::Whole)
+                if is_text_of_class(&old) && is_text_of_class(&new) =>
+            {
+                patch::prepare(self.sides, appearance, path, [old, new]).map(|()| true)
+            }
+            (purpose, ..) => Ok(matches!(purpose, Purpose::Names)),
+        }
     }
 
     /// Reads a class on both sides, notes its versions, and renders it if that will be needed.

@@ -54,6 +54,16 @@ impl fmt::Display for Mark {
     }
 }
 
+/// What is wanted of a comparison, which decides what it keeps in the cache.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    /// The files that differ will be read.
+    Files,
+    Patch(Appearance),
+    /// Only the names of the files that differ.
+    Names,
+}
+
 pub struct Changes {
     root: Stat,
     summary: (Stat, String),
@@ -83,10 +93,15 @@ impl Listing {
 }
 
 impl Changes {
-    pub fn new(sides: Both<ClassTree>, selection: &Selection, progress: Progress) -> Result<Self> {
+    pub fn new(
+        sides: Both<ClassTree>,
+        selection: &Selection,
+        purpose: Purpose,
+        progress: Progress,
+    ) -> Result<Self> {
         let now = SystemTime::now();
         let Differences { listings, lines, mut units, excerpts, faults } =
-            compare(&sides, selection, progress).context("comparing the sources")?;
+            compare(&sides, selection, purpose, progress).context("comparing the sources")?;
 
         units.sort_by(|a, b| a.path.cmp(&b.path));
         let text = summary(lines);

@@ -1,18 +1,22 @@
 //! The differences as a patch: what `diff -ruN old new` prints in a mount of them.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::time::SystemTime;
 
 use super::unified::{Appearance, Version, Writer, is_binary};
 use super::{Both, Changes};
+use crate::cache::Weigh;
 use crate::error::{Result, catch_panic};
 use crate::limits;
 use crate::parallel::map_in_order;
 use crate::tree::node::{Bytes, Kind, Stat};
-use crate::tree::{CHUNK, Tree};
+use crate::tree::{CHUNK, ClassTree, Tree};
 
 /// A worker takes this many files or classes at a time.
 const BATCH_SIZE: usize = 32;
+
+const USUAL_PATCH_SIZE: usize = 8 << 10;
 
 /// A path, and what each side has there.
 type Pair = (String, Both<Option<Stat>>);
@@ -20,6 +24,33 @@ type Pair = (String, Both<Option<Stat>>);
 struct Batch {
     writer: Writer,
     faults: Vec<String>,
+}
+
+/// The patch of one file, by the number of its old version.
+struct Prepared(Vec<u8>);
+
+impl Weigh for Prepared {
+    const IS_PREFERRED: bool = true;
+
+    fn weight(&self) -> usize {
+        self.0.capacity()
+    }
+}
+
+/// Makes the patch of two files while they are at hand. It is far smaller than they are, so the cache
+/// can hold those of a large upgrade, whose classes would otherwise be rendered twice.
+pub(super) fn prepare(
+    sides: &Both<ClassTree>,
+    appearance: Appearance,
+    path: &str,
+    files: Both<Stat>,
+) -> Result<()> {
+    let make = || {
+        let mut batch = Batch::new(appearance, 1);
+        batch.add_files(sides, path, files.map(Some), None)?;
+        Ok(Prepared(batch.writer.out.to_vec()))
+    };
+    sides[0].store.cache.get_or_load(files[0].id.0, make).map(drop)
 }
 
 impl Changes {
@@ -33,10 +64,7 @@ impl Changes {
         let (mut pairs, mut faults) = (Vec::new(), Vec::new());
         self.collect_pairs("", [root(0)?, root(1)?], &mut pairs)?;
         let work = |pairs: &[Pair]| {
-            let mut batch = Batch {
-                writer: Writer::new(appearance, BATCH_SIZE * (8 << 10)),
-                faults: Vec::new(),
-            };
+            let mut batch = Batch::new(appearance, pairs.len());
             for (path, stats) in pairs {
                 if let Err(error) = catch_panic(|| self.add_pair(&mut batch, path, *stats)) {
                     batch.faults.push(format!("{path}: {error}"));
@@ -101,16 +129,40 @@ impl Changes {
     }
 
     fn add_files(&self, batch: &mut Batch, path: &str, stats: Both<Option<Stat>>) -> Result<()> {
+        let prepared = stats[0].and_then(|old| self.sides[0].store.cache.get::<Prepared>(old.id.0));
+        if let Some(patch) = prepared {
+            batch.writer.out.extend_from_slice(&patch.0);
+            return Ok(());
+        }
+        let wanted = self.excerpts.get(path).map(|both| both.each_ref().map(|it| &it.lines[..]));
+        batch.add_files(&self.sides, path, stats, wanted)
+    }
+}
+
+impl Batch {
+    fn new(appearance: Appearance, pairs: usize) -> Self {
+        Self { writer: Writer::new(appearance, pairs * USUAL_PATCH_SIZE), faults: Vec::new() }
+    }
+
+    /// With `wanted`, the patch has only the hunks that change one of those lines.
+    fn add_files(
+        &mut self,
+        sides: &Both<ClassTree>,
+        path: &str,
+        stats: Both<Option<Stat>>,
+        wanted: Option<Both<&[Range<u32>]>>,
+    ) -> Result<()> {
         let read = |length: usize| -> Result<Both<Bytes>> {
-            let [old, new] = stats.map(|stat| {
-                stat.map_or(Ok(Vec::new().into()), |stat| self.read(stat.id, 0, length))
+            let [old, new] = [0, 1].map(|side| {
+                stats[side]
+                    .map_or(Ok(Vec::new().into()), |stat| sides[side].read(stat.id, 0, length))
             });
             Ok([old?, new?])
         };
         let (size, mut bytes) =
             (stats.iter().flatten().map(|stat| stat.size).max().unwrap_or(0), read(CHUNK)?);
         if size > limits::WHOLE_FILE_SIZE as u64 || bytes.iter().any(|bytes| is_binary(bytes)) {
-            batch.writer.remark("Binary files {} and {} differ", path);
+            self.writer.remark("Binary files {} and {} differ", path);
             return Ok(());
         }
         if size > CHUNK as u64 {
@@ -120,20 +172,18 @@ impl Changes {
             .iter()
             .zip(&bytes)
             .filter(|(stat, _)| stat.is_some_and(|stat| stat.kind == Kind::Error));
-        batch
-            .faults
+        self.faults
             .extend(errors.map(|(_, line)| String::from_utf8_lossy(line).trim_end().to_owned()));
         if *bytes[0] == *bytes[1] {
             // An empty file that was added, or a new mode. `diff` would pass over these in silence.
-            batch.writer.remark("Files {} and {} differ, though not in their text", path);
+            self.writer.remark("Files {} and {} differ, though not in their text", path);
             return Ok(());
         }
         let version = |side: usize| Version {
             bytes: &bytes[side],
             modified: stats[side].map_or(SystemTime::UNIX_EPOCH, |stat| stat.modified),
         };
-        let wanted = self.excerpts.get(path).map(|both| both.each_ref().map(|it| &it.lines[..]));
-        batch.writer.patch(path, [version(0), version(1)], wanted);
+        self.writer.patch(path, [version(0), version(1)], wanted);
         Ok(())
     }
 }
