@@ -5,9 +5,10 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
+use rayon::prelude::*;
 
 use crate::error::{Result, catch_panic};
-use crate::tree::{NodeId, Tree};
+use crate::tree::{Kind, NodeId, Tree};
 
 /// A reader that lists this many directories, none twice in a row, may be walking.
 const LISTINGS_BEFORE_START: u32 = 3;
@@ -75,25 +76,16 @@ impl ReadAhead {
         while !state.is_stopped {
             if let Some(directory) = state.restart.take() {
                 (walk.pending, walk.climbed) = (Vec::new(), Some(directory));
-                MutexGuard::unlocked(&mut state, || {
-                    catch_panic(|| walk.visit(directory, None, self.most_bytes)).ok()
-                });
-            } else if state.ahead.len() >= state.lead
-                || state.bytes_ahead >= self.most_bytes
-                || walk.is_over()
-            {
+                MutexGuard::unlocked(&mut state, || walk.enter(directory, None, self.most_bytes));
+            } else if !self.may_go_on(&state) || walk.is_over() {
                 self.wake.wait(&mut state);
-            } else if let Some(directory) = walk.pending.pop() {
+            } else if walk.pending.last().is_some_and(is_class) {
+                MutexGuard::unlocked(&mut state, || self.render_classes(&mut walk.pending));
+            } else if let Some((directory, _)) = walk.pending.pop() {
                 state.ahead.push_back((directory, 0));
                 let room = self.most_bytes - state.bytes_ahead;
-                let visit = || catch_panic(|| walk.visit(directory, None, room)).unwrap_or(0);
-                let bytes = MutexGuard::unlocked(&mut state, visit);
-                if let Some((_, last)) =
-                    state.ahead.back_mut().filter(|(known, _)| *known == directory)
-                {
-                    *last = bytes;
-                    state.bytes_ahead += bytes;
-                }
+                let bytes = MutexGuard::unlocked(&mut state, || walk.enter(directory, None, room));
+                state.note_bytes(directory, bytes);
             } else {
                 MutexGuard::unlocked(&mut state, || {
                     catch_panic(|| walk.climb(self.most_bytes)).ok()
@@ -101,13 +93,70 @@ impl ReadAhead {
             }
         }
     }
+
+    fn may_go_on(&self, state: &State) -> bool {
+        state.ahead.len() < state.lead
+            && state.bytes_ahead < self.most_bytes
+            && state.restart.is_none()
+            && !state.is_stopped
+    }
+
+    /// Takes the classes that come next. They hold no directories, so all processors can share them.
+    fn render_classes(&self, pending: &mut Vec<Pending>) {
+        let next_class = || {
+            let mut state = self.state.lock();
+            let (class, _) = pending.pop_if(|next| is_class(next) && self.may_go_on(&state))?;
+            state.ahead.push_back((class, 0));
+            Some(class)
+        };
+        std::iter::from_fn(next_class).par_bridge().for_each(|class| {
+            let (_, bytes) = list(&*self.tree, class, None, u64::MAX);
+            self.state.lock().note_bytes(class, bytes);
+        });
+    }
+}
+
+impl State {
+    /// The reader may have passed the directory in the meantime.
+    fn note_bytes(&mut self, directory: NodeId, bytes: u64) {
+        if let Some((_, noted)) = self.ahead.iter_mut().rfind(|(known, _)| *known == directory) {
+            *noted += bytes;
+            self.bytes_ahead += bytes;
+        }
+    }
+}
+
+/// A directory that is yet to be visited.
+type Pending = (NodeId, Kind);
+
+fn is_class(directory: &Pending) -> bool {
+    directory.1 == Kind::Class
+}
+
+/// Lists a directory, which decodes its classes, until they take `room`. Returns the directories in it
+/// and the bytes of those classes. An error is left for the reader to meet.
+fn list(
+    tree: &dyn Tree,
+    directory: NodeId,
+    after: Option<NodeId>,
+    room: u64,
+) -> (Vec<Pending>, u64) {
+    let (mut inside, mut bytes) = (Vec::new(), 0);
+    let _ = catch_panic(|| {
+        tree.list(directory, after, &mut |_, stat| {
+            inside.extend(stat.is_directory().then_some((stat.id, stat.kind)));
+            bytes += stat.id.piece().map_or(0, |_| stat.size);
+            bytes < room
+        })
+    });
+    (inside, bytes)
 }
 
 /// A depth-first walk that can start anywhere in the tree.
 struct Walk<'a> {
     tree: &'a dyn Tree,
-    /// The directories to visit, the next one last.
-    pending: Vec<NodeId>,
+    /// The next one comes last.
+    pending: Vec<Pending>,
     /// The directory whose later siblings come once nothing is pending.
     climbed: Option<NodeId>,
 }
@@ -117,16 +166,11 @@ impl Walk<'_> {
         self.pending.is_empty() && self.climbed.is_none()
     }
 
-    /// Lists a directory, which decodes its classes, until they take `room`. Returns their bytes.
-    fn visit(&mut self, directory: NodeId, after: Option<NodeId>, room: u64) -> Result<u64> {
-        let (first, mut bytes) = (self.pending.len(), 0);
-        self.tree.list(directory, after, &mut |_, stat| {
-            self.pending.extend(stat.is_directory().then_some(stat.id));
-            bytes += stat.id.piece().map_or(0, |_| stat.size);
-            bytes < room
-        })?;
-        self.pending[first..].reverse();
-        Ok(bytes)
+    /// Returns the bytes of the classes that this has decoded.
+    fn enter(&mut self, directory: NodeId, after: Option<NodeId>, room: u64) -> u64 {
+        let (inside, bytes) = list(self.tree, directory, after, room);
+        self.pending.extend(inside.into_iter().rev());
+        bytes
     }
 
     fn climb(&mut self, room: u64) -> Result<()> {
@@ -135,6 +179,7 @@ impl Walk<'_> {
         };
         let parent = self.tree.parent(child)?;
         self.climbed = Some(parent);
-        self.visit(parent, Some(self.tree.stat(child)?.position), room).map(drop)
+        self.enter(parent, Some(self.tree.stat(child)?.position), room);
+        Ok(())
     }
 }
