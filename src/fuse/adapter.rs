@@ -12,6 +12,7 @@ use fuser::{
 };
 
 use super::access::Access;
+use super::bare_listings::BareListings;
 use super::push::Pusher;
 use super::read_ahead::ReadAhead;
 use super::watcher::Watcher;
@@ -31,6 +32,7 @@ pub struct Adapter {
     tree: Arc<dyn Tree>,
     read_ahead: Arc<ReadAhead>,
     pusher: Arc<Pusher>,
+    bare_listings: Arc<BareListings>,
     watcher: Arc<Watcher>,
     access: Access,
     capabilities: InitFlags,
@@ -45,10 +47,19 @@ impl Adapter {
         tree: Arc<dyn Tree>,
         read_ahead: Arc<ReadAhead>,
         pusher: Arc<Pusher>,
+        bare_listings: Arc<BareListings>,
         watcher: Arc<Watcher>,
         access: Access,
     ) -> Self {
-        Self { tree, read_ahead, pusher, watcher, access, capabilities: InitFlags::empty() }
+        Self {
+            tree,
+            read_ahead,
+            pusher,
+            bare_listings,
+            watcher,
+            access,
+            capabilities: InitFlags::empty(),
+        }
     }
 
     fn node(&self, inode: INodeNo) -> NodeId {
@@ -130,11 +141,19 @@ impl Adapter {
         let is_continued = offset >= AFTER_DOT_DOT;
         let mut pushed =
             if is_continued { self.pusher.push_listed(&*self.tree, directory) } else { Vec::new() };
-        let mut pieces = Vec::new();
+        let (mut pieces, is_bare) = (Vec::new(), self.bare_listings.are_due());
         let after = (offset > AFTER_DOT_DOT).then_some(NodeId(offset));
         self.tree.list(directory, after, &mut |name, stat| {
-            let is_full =
-                reply.add(stat.position.0, name, ttl(stat), &self.attributes(stat), Generation(0));
+            let is_full = if is_bare && stat.id.piece().is_some() {
+                reply.add_without_attr(
+                    self.inode(stat.id),
+                    stat.position.0,
+                    FileType::RegularFile,
+                    name,
+                )
+            } else {
+                reply.add(stat.position.0, name, ttl(stat), &self.attributes(stat), Generation(0))
+            };
             pieces.extend(stat.id.piece().filter(|_| !is_full).map(|_| stat.id));
             !is_full
         })?;
@@ -142,7 +161,10 @@ impl Adapter {
         pushed.dedup_by_key(|file| file.slot());
         let is_done = |file: &NodeId| pieces.first().is_none_or(|next| next.slot() != file.slot());
         pushed.into_iter().filter(is_done).for_each(|file| self.tree.release(file));
-        self.pusher.listed(directory, pieces);
+        if !pieces.is_empty() {
+            self.bare_listings.listed(self.inode(directory), is_bare);
+            self.pusher.listed(directory, pieces);
+        }
         Ok(())
     }
 }
@@ -167,6 +189,9 @@ impl Filesystem for Adapter {
                 None => self.tree.stat(directory).map(|stat| Stat { id: NodeId(0), ..stat }),
             }
         });
+        if found.is_ok_and(|stat| stat.id.piece().is_some()) {
+            self.bare_listings.file_was_looked_up(parent);
+        }
         match found {
             Ok(stat) => reply.entry(ttl(&stat), &self.attributes(&stat), Generation(0)),
             Err(errno) => reply.error(errno),
@@ -201,6 +226,7 @@ impl Filesystem for Adapter {
     ) {
         if self.node(inode).piece().is_some() {
             self.pusher.missed();
+            self.bare_listings.file_was_read();
         }
         match self.serve("read", inode, |file| self.tree.read(file, offset, size as usize)) {
             Ok(bytes) => reply.data(&bytes),

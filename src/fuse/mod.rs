@@ -3,6 +3,7 @@
 mod access;
 mod adapter;
 mod alarm;
+mod bare_listings;
 mod companion;
 mod guard;
 mod push;
@@ -21,6 +22,7 @@ use crate::error::{Error, Result};
 use crate::tree::Tree;
 pub use access::{Access, Readers};
 use adapter::Adapter;
+use bare_listings::BareListings;
 pub use companion::companion;
 use push::Pusher;
 use read_ahead::ReadAhead;
@@ -96,14 +98,17 @@ impl Server {
         let read_ahead = Arc::new(ReadAhead::new(Arc::clone(&tree), options.read_ahead));
         let pusher = Arc::new(Pusher::new(threads - 1));
         let watcher = Arc::new(Watcher::new()?);
+        let bare_listings = Arc::new(BareListings::default());
         let adapter = Adapter::new(
             Arc::clone(&tree),
             Arc::clone(&read_ahead),
             Arc::clone(&pusher),
+            Arc::clone(&bare_listings),
             Arc::clone(&watcher),
             options.access,
         );
         let session = Session::new(adapter, mountpoint, &config)?;
+        bare_listings.connect(session.notifier());
         Ok(Self { session, threads, tree, read_ahead, pusher, watcher })
     }
 

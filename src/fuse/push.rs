@@ -87,11 +87,9 @@ impl Pusher {
     }
 
     pub fn listed(&self, directory: NodeId, files: Vec<NodeId>) {
-        if !files.is_empty() {
-            let listed = &mut self.state.lock().listed;
-            listed.truncate(LISTINGS_KEPT - 1);
-            listed.push_front((directory, files));
-        }
+        let listed = &mut self.state.lock().listed;
+        listed.truncate(LISTINGS_KEPT - 1);
+        listed.push_front((directory, files));
     }
 
     /// Returns the files that will not be asked for: the kernel now has them in whole, or the reader
