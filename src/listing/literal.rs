@@ -19,15 +19,22 @@ fn push_unit(out: &mut Vec<u8>, unit: Unit, quote: char) {
 /// Whether all bytes are ASCII that needs no escape.
 #[inline]
 fn is_plain(bytes: &[u8]) -> bool {
-    // With no early exit and a fixed size, this compiles to vector instructions.
-    fn all<'a>(bytes: impl IntoIterator<Item = &'a u8>) -> bool {
-        let is_plain = |byte: u8| (b' '..=b'~').contains(&byte) & (byte != b'"') & (byte != b'\\');
-        bytes.into_iter().fold(true, |plain, &byte| plain & is_plain(byte))
-    }
-    fn by_chunks<const N: usize>(bytes: &[u8]) -> Option<bool> {
-        Some(all(bytes.last_chunk::<N>()?) & bytes.as_chunks::<N>().0.iter().all(all))
-    }
-    by_chunks::<16>(bytes).or_else(|| by_chunks::<4>(bytes)).unwrap_or_else(|| all(bytes))
+    let (words, rest) = bytes.as_chunks();
+    let last = match (bytes.last_chunk(), rest.first_chunk::<4>().zip(rest.last_chunk::<4>())) {
+        (Some(word), _) => *word,
+        (None, Some((&[a, b, c, d], &[e, f, g, h]))) => [a, b, c, d, e, f, g, h],
+        (None, None) => return rest.iter().all(|&byte| is_plain_word([byte; 8])),
+    };
+    is_plain_word(last) && words.iter().copied().all(is_plain_word)
+}
+
+/// Tests eight bytes at once. Each term sets the high bit of a byte for one kind of special character.
+#[inline]
+fn is_plain_word(bytes: [u8; 8]) -> bool {
+    let (word, each) = (u64::from_le_bytes(bytes), |byte: u8| u64::from_le_bytes([byte; 8]));
+    let equal_to = |byte| (word ^ each(byte)).wrapping_sub(each(1));
+    let (control, past_ascii) = (word.wrapping_sub(each(b' ')), word);
+    (control | past_ascii | equal_to(0x7f) | equal_to(b'"') | equal_to(b'\\')) & each(0x80) == 0
 }
 
 #[inline]
@@ -143,5 +150,22 @@ impl Put for Character {
         text.put("'");
         push_unit(&mut text.out, unit, '\'');
         text.put("'");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_special_byte_is_found_at_any_position() {
+        for (length, byte) in (1..20).flat_map(|length| (0..=255).map(move |byte| (length, byte))) {
+            let expected = matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\');
+            for (position, filler) in (0..length).zip(b" !#[]~".iter().cycle()) {
+                let mut bytes = vec![*filler; length];
+                bytes[position] = byte;
+                assert_eq!(is_plain(&bytes), expected, "{bytes:?}");
+            }
+        }
     }
 }
