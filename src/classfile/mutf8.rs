@@ -13,14 +13,16 @@ pub fn units(mut bytes: &[u8]) -> impl Iterator<Item = (Unit, &[u8])> {
     std::iter::from_fn(move || {
         let (unit, length) = match code_unit(bytes) {
             None => (Unit::Invalid(*bytes.first()?), 1),
-            Some((first, length)) => {
-                let (second, more) = code_unit(&bytes[length..]).unwrap_or_default();
-                match char::decode_utf16([first, second]).next()? {
-                    Ok(pair) if pair.len_utf16() == 2 => (Unit::Char(pair), length + more),
-                    Ok(single) => (Unit::Char(single), length),
-                    Err(_) => (Unit::LoneSurrogate(first), length),
+            Some((first, length)) => match char::from_u32(first.into()) {
+                Some(single) => (Unit::Char(single), length),
+                None => {
+                    let (second, more) = code_unit(&bytes[length..]).unwrap_or_default();
+                    match char::decode_utf16([first, second]).next()? {
+                        Ok(pair) => (Unit::Char(pair), length + more),
+                        Err(_) => (Unit::LoneSurrogate(first), length),
+                    }
                 }
-            }
+            },
         };
         Some((unit, bytes.split_off(..length)?))
     })

@@ -1,6 +1,6 @@
 //! Lists, columns, flags and hex: the small things that go into a listing.
 
-use super::text::{Put, Text};
+use super::text::{Digits, Put, Text};
 use crate::classfile::flags;
 use crate::escape::hex_digit;
 
@@ -54,6 +54,10 @@ impl Put for Right {
     #[inline]
     fn put(self, text: &mut Text) {
         let Self(width, number) = self;
+        if (5..=16).contains(&width) && number < 10_000 {
+            text.indent(width - 4);
+            return text.put(Digits::of(number).in_four_columns());
+        }
         let digits = number.checked_ilog10().unwrap_or(0) as usize + 1;
         text.indent(width.saturating_sub(digits).max(1));
         text.put(number);

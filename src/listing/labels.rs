@@ -11,10 +11,11 @@ use crate::classfile::instruction::Operand;
 use crate::classfile::pool::Pool;
 
 const UNLABELLED: u32 = u32::MAX;
+const NO_START: u16 = u16::MAX;
 
 pub struct Labels {
-    /// By offset, the position of the instruction that starts there; 0 where none does. It is
-    /// empty where too few offsets are looked up to pay for it.
+    /// By offset, the position of the instruction that starts there. It is empty where too few
+    /// offsets are looked up to pay for it.
     starts: Vec<u16>,
     /// By position, the instruction's offset and label. The end counts as one more.
     instructions: Vec<(u16, u32)>,
@@ -48,7 +49,7 @@ impl Labels {
     /// The labels count up from 0.
     pub fn new(code: &Code) -> Self {
         let mut labels = Self::unmarked(code);
-        labels.starts = vec![0; usize::from(code.bytecode.length) + 1];
+        labels.starts = vec![NO_START; usize::from(code.bytecode.length) + 1];
         for (position, &(at, _)) in labels.instructions.iter().enumerate() {
             labels.starts[usize::from(at)] = position as u16;
         }
@@ -155,7 +156,7 @@ impl Labels {
     #[inline]
     pub fn containing(&self, offset: u32) -> usize {
         match self.starts.get(offset as usize) {
-            Some(&position) if position > 0 || offset == 0 => position.into(),
+            Some(&position) if position != NO_START => position.into(),
             _ => self.instructions.partition_point(|&(at, _)| u32::from(at) <= offset) - 1,
         }
     }

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::items::Right;
 use super::labels::Labels;
 use super::literal::Name;
@@ -14,9 +16,9 @@ pub struct Locals<'a> {
     /// The rows of every `LocalVariableTable`, in file order.
     pub rows: Cow<'a, [LocalVariable]>,
     /// By slot, one more than the position of the row that started last; 0 for none.
-    newest: Vec<u32>,
+    newest: SmallVec<[u32; 16]>,
     /// By row, what `newest` was before it. Inlined code can nest ranges in one slot.
-    earlier: Vec<u32>,
+    earlier: SmallVec<[u32; 16]>,
 }
 
 impl<'a> Locals<'a> {
@@ -30,7 +32,7 @@ impl<'a> Locals<'a> {
             }
         }
         let slots = rows.iter().map(|row| usize::from(row.slot) + 1).max().unwrap_or(0);
-        Self { newest: vec![0; slots], earlier: vec![0; rows.len()], rows }
+        Self { newest: smallvec![0; slots], earlier: smallvec![0; rows.len()], rows }
     }
 
     /// Notes that the range of a row starts. Rows must come in the order of their starts.
@@ -88,16 +90,16 @@ impl<'a> Locals<'a> {
 
 fn table(text: &mut Text, indent: usize, title: &str, rows: &[LocalVariable], labels: &Labels) {
     let pool = text.pool;
-    let width = |text: &mut Text, row: &LocalVariable| Name(pool.utf8(row.name)).width(text);
-    let column = rows.iter().map(|row| width(text, row)).fold(4, usize::max) + 2;
+    let widths: SmallVec<[usize; 16]> =
+        rows.iter().map(|row| Name(pool.utf8(row.name)).width(text)).collect();
+    let column = widths.iter().copied().fold(4, usize::max) + 2;
     line!(text, indent, title);
     text.indent(indent + 2);
     text.put("Start  End  Slot");
     line!(text, column - 4, "Name  Signature");
-    for row in rows {
+    for (row, &width) in rows.iter().zip(&widths) {
         let (start, end) = (labels.position(row.start_pc), labels.position(row.end_pc()));
         put!(text, start.right(indent + 7), end.right(5), Right(6, row.slot.into()));
-        let spaces = column.saturating_sub(width(text, row));
-        line!(text, spaces, row.name, "  ", row.descriptor);
+        line!(text, column - width, row.name, "  ", row.descriptor);
     }
 }

@@ -154,7 +154,7 @@ impl Put for fmt::Arguments<'_> {
 }
 
 /// Slots, labels and line numbers are most of the numbers, and their lengths cannot be predicted.
-struct Digits {
+pub struct Digits {
     /// The first digit in the lowest byte.
     ascii: u32,
     count: usize,
@@ -162,10 +162,16 @@ struct Digits {
 
 impl Digits {
     #[inline]
-    fn of(small: u32) -> Self {
+    pub fn of(small: u32) -> Self {
         let digits = u32::from_le_bytes([1000, 100, 10, 1].map(|unit| (small / unit % 10) as u8));
         let zeros = (digits | 1 << 24).trailing_zeros() / 8;
         Self { ascii: (digits | 0x3030_3030) >> (8 * zeros), count: 4 - zeros as usize }
+    }
+
+    #[inline]
+    pub fn in_four_columns(self) -> Self {
+        let after_spaces = u64::from(self.ascii) << 32 | 0x2020_2020;
+        Self { ascii: (after_spaces >> (8 * self.count)) as u32, count: 4 }
     }
 }
 
