@@ -49,7 +49,10 @@ pub fn run(operands: &Operands) -> Result<Outcome> {
     exporter.directory(&tree.stat(tree.root())?, &staging.open()?, "")?;
     staging.finish().context(&failure)?;
     fallbacks.warn();
-    Ok(if exporter.is_flawed.into_inner() { Outcome::Failure } else { Outcome::Success })
+    let is_flawed = exporter.is_flawed.into_inner();
+    // The process is about to end, which frees a large tree faster than dropping it would.
+    std::mem::forget(tree);
+    Ok(if is_flawed { Outcome::Failure } else { Outcome::Success })
 }
 
 impl Exporter<'_> {
