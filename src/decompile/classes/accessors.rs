@@ -55,9 +55,10 @@ impl<'a> Nest<'a> {
     fn accessor(&self, method: &'a Member<'a>, attempt: &Attempt<'a, '_>) -> Option<Accessor<'a>> {
         let variables = self.fresh_parameters(method.descriptor);
         let parameters: Vec<_> = variables.iter().map(|it| Parameter::Declared(it)).collect();
-        (self.depth.replace(self.depth.get() + 1) < limits::LAMBDA_DEPTH).then_some(())?;
+        let depth = Some(self.depth.get()).filter(|&depth| depth < limits::LAMBDA_DEPTH)?;
+        self.depth.set(depth + 1);
         let body = self.lift(method, &parameters, attempt);
-        self.depth.update(|depth| depth - 1);
+        self.depth.set(depth);
         let [Statement { form: Form::Return | Form::Expression, expressions, .. }] =
             &body.ok()?[..]
         else {
