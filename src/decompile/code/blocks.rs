@@ -1,6 +1,6 @@
 //! Basic blocks, which hold first nodes and later statements.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::graph::{Graph, Role};
 use crate::classfile::opcode::Opcode;
@@ -15,7 +15,7 @@ pub struct Blocks<'a> {
 
 #[derive(Default)]
 pub struct Block<'a> {
-    pub nodes: SmallVec<[usize; 8]>,
+    pub nodes: SmallVec<[usize; 12]>,
     /// With several successors, the last statement is an `if` or a `switch` that has no bodies yet.
     pub statements: Body<'a>,
     /// An `if` lists its `true` side first. A `switch` has one for each list of labels.
@@ -131,9 +131,9 @@ impl<'a> Blocks<'a> {
 
     /// The blocks that can run. Each comes before its targets, except where a loop closes.
     pub fn reverse_postorder(&self) -> Vec<usize> {
-        let (mut is_seen, mut order) =
-            (vec![false; self.all.len()], Vec::with_capacity(self.all.len()));
-        let mut path = vec![(0, self.targets(0))];
+        let mut is_seen: SmallVec<[bool; 64]> = smallvec![false; self.all.len()];
+        let mut order = Vec::with_capacity(self.all.len());
+        let mut path: SmallVec<[_; 8]> = smallvec![(0, self.targets(0))];
         while let Some((block, targets)) = path.last_mut() {
             match targets.find(|&target| !std::mem::replace(&mut is_seen[target], true)) {
                 Some(target) => path.push((target, self.targets(target))),

@@ -82,6 +82,12 @@ fn lift_with<'a>(
     stack::translate(&graph, webs.into_locals(task), task, &mut flow)?;
     regions::adopt_exits(&mut flow);
     fold::all(&mut flow, task.budget)?;
+    // Most methods have no jump, and so nothing to order or to nest.
+    if let ([only], []) = (&mut flow.all[..], &flow.tries[..])
+        && only.successors.is_empty()
+    {
+        return Ok(Lifted { body: std::mem::take(&mut only.statements), has_dispatch: false });
+    }
     string_switches::restore(&mut flow, task)?;
     if task.method.class.major_version >= versions::TYPE_PATTERNS {
         let mut reader = record_patterns::Reader::new(&mut flow, task);

@@ -12,9 +12,6 @@ use crate::decompile::types::Type;
 
 /// Tells whether it had to add a dispatch loop.
 pub fn arrange<'a>(blocks: &mut Blocks<'a>, task: &Task<'a, '_>) -> Result<bool> {
-    if blocks.all.len() == 1 && blocks.all[0].successors.is_empty() {
-        return Ok(false);
-    }
     let natural = order_of(blocks, task.budget)?;
     let has_dispatch = natural.is_none();
     if has_dispatch {
