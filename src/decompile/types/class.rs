@@ -21,6 +21,8 @@ pub struct ClassSymbol<'a> {
     ancestors: OnceCell<&'a [&'a ClassSymbol<'a>]>,
     /// The fields, and then the methods.
     pub(super) members: OnceCell<&'a [Cell<Option<&'a Member<'a>>>]>,
+    /// In the same order. They are searched far more often than a member is needed.
+    pub(super) member_names: OnceCell<&'a [Name<'a>]>,
 }
 
 /// Where a nested class is declared.
@@ -46,8 +48,16 @@ fn once<T: Copy>(cell: &Cell<Option<T>>, meanwhile: T, compute: impl FnOnce() ->
 
 impl<'a> ClassSymbol<'a> {
     pub(super) fn new(types: &'a Types<'a>, name: Name<'a>) -> Self {
-        let (model, nesting, parameters, all_parameters, supertypes, ancestors, members) =
-            Default::default();
+        let (
+            model,
+            nesting,
+            parameters,
+            all_parameters,
+            supertypes,
+            ancestors,
+            members,
+            member_names,
+        ) = Default::default();
         Self {
             name,
             types,
@@ -58,6 +68,7 @@ impl<'a> ClassSymbol<'a> {
             supertypes,
             ancestors,
             members,
+            member_names,
         }
     }
 

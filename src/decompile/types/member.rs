@@ -57,6 +57,11 @@ impl PartialEq for Reference<'_> {
 
 impl<'a> Signature<'a> {
     pub fn of_descriptor(types: &'a Types<'a>, descriptor: Name<'a>) -> Self {
+        let mut known = types.descriptors.borrow_mut();
+        *known.entry(descriptor).or_insert_with(|| Self::parse(types, descriptor))
+    }
+
+    fn parse(types: &'a Types<'a>, descriptor: Name<'a>) -> Self {
         let (parameters, result) = match MethodDescriptor::parse(descriptor) {
             Some(method) => (
                 types.list(method.parameters().map(|it| types.of_field_type(it))),
@@ -385,7 +390,18 @@ impl<'a> ClassSymbol<'a> {
     }
 
     fn own_members(&'a self, is_method: bool, name: Name) -> impl Iterator<Item = &'a Member<'a>> {
-        self.members_where(is_method, move |class, member| class.pool.utf8(member.name) == name)
+        self.model().into_iter().flat_map(move |class| {
+            let (fields, methods) = self.member_names(class).split_at(class.fields.len());
+            let names = if is_method { methods } else { fields }.iter().enumerate();
+            names.filter(move |it| *it.1 == name).map(move |it| self.member(class, is_method, it.0))
+        })
+    }
+
+    fn member_names(&'a self, class: &'a Class) -> &'a [Name<'a>] {
+        self.member_names.get_or_init(|| {
+            let members = class.fields.iter().chain(&class.methods);
+            self.types.list(members.map(|member| class.pool.utf8(member.name)))
+        })
     }
 
     pub fn fields(&'a self) -> impl Iterator<Item = &'a Member<'a>> {

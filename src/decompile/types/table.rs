@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bumpalo::Bump;
 use foldhash::HashMap;
 
-use super::{ClassSymbol, Member, Name, Reference, Type};
+use super::{ClassSymbol, Member, Name, Reference, Signature, Type};
 use crate::classfile::Class;
 use crate::classfile::attribute::{Attributes, InnerClass};
 use crate::classfile::descriptor::{Element, FieldType};
@@ -32,13 +32,25 @@ pub struct Types<'a> {
     pub(super) methods_by_name: RefCell<MethodsByName<'a>>,
     /// By a constant pool and an index.
     pub(super) references: RefCell<HashMap<(*const Pool, u16), &'a Reference<'a>>>,
+    /// By the address of a descriptor, which is quicker to compare than its text.
+    pub(super) descriptors: RefCell<HashMap<*const [u8], Signature<'a>>>,
     object: OnceCell<Type<'a>>,
 }
 
 impl<'a> Types<'a> {
     pub fn new(arenas: &'a Arenas, class_path: &'a dyn ClassPath) -> Self {
-        let (symbols, nesting_rows, methods_by_name, references, object) = Default::default();
-        Self { arenas, class_path, symbols, nesting_rows, methods_by_name, references, object }
+        let (symbols, nesting_rows, methods_by_name, references, descriptors, object) =
+            Default::default();
+        Self {
+            arenas,
+            class_path,
+            symbols,
+            nesting_rows,
+            methods_by_name,
+            references,
+            descriptors,
+            object,
+        }
     }
 
     pub fn keep<T>(&self, value: T) -> &'a T {
