@@ -122,7 +122,9 @@ impl<'a> Printer<'a> {
                     }
                     _ => self.expression(&operands[0]),
                 }
-                self.put(&format!(" {}= ", operator.map_or("", |it| spelling_of(it).0)));
+                self.put(" ");
+                self.put(operator.map_or("", |it| spelling_of(it).0));
+                self.put("= ");
                 self.gap(Wrap::Reluctantly);
                 if operator.is_some_and(Operator::is_bitwise) {
                     self.mask(&operands[1])

@@ -72,7 +72,8 @@ fn is_letter(character: char) -> bool {
 /// its number, and a keyword gets a `_` at its end.
 pub fn identifier(name: &[u8]) -> Cow<'_, str> {
     let is_plain = |text: &&str| {
-        text.starts_with(is_letter) && text.chars().all(|it| is_letter(it) || it.is_ascii_digit())
+        let is_usual = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'$' | b'_');
+        text.starts_with(is_letter) && text.bytes().all(is_usual)
     };
     if let Some(plain) = str::from_utf8(name).ok().filter(is_plain).filter(|it| !is_keyword(it)) {
         return plain.into();
