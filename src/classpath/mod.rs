@@ -20,6 +20,7 @@ pub use jvm::{
 pub use merged::MergedClassPath;
 pub use models::{
     Lookup, bounded, declarations_of, decode_bounded, is_class, model_of, read_class,
+    unshared_model_of,
 };
 pub use modules::Exposure;
 pub use neighbours::Neighbours;

@@ -8,6 +8,8 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::source::{Content, File};
 
+type Decode = fn(&[u8]) -> classfile::Result<Class>;
+
 /// What a name stands for. Each of these answers holds until the source changes.
 #[derive(Clone)]
 pub enum Lookup {
@@ -98,10 +100,7 @@ pub fn decode_bounded(bytes: &[u8]) -> classfile::Result<Class> {
 
 /// Sorting and searching take time in proportion to the text that a class refers to, which can be
 /// far more than its size.
-pub fn bounded(
-    decode: fn(&[u8]) -> classfile::Result<Class>,
-    bytes: &[u8],
-) -> classfile::Result<Class> {
+pub fn bounded(decode: Decode, bytes: &[u8]) -> classfile::Result<Class> {
     let class = decode(bytes)?;
     if class.refers_to_more_than(limits::TEXT_SIZE, bytes.len()) {
         return Err(classfile::Error::text_too_long());
@@ -119,23 +118,25 @@ pub fn declarations_of(file: &File, bytes: Option<&[u8]>) -> Result<Lookup> {
     shared(file, !file.version(), bytes, Class::decode_declarations)
 }
 
+/// The model of a class file for a caller that needs it only once. Models with code would fill the
+/// cache, and freeing them much later, on another thread, takes longer than decoding them.
+pub fn unshared_model_of(file: &File, bytes: Option<&[u8]>) -> Result<Lookup> {
+    load(file, bytes, Class::decode)
+}
+
 /// A model depends on no other, so loading cannot deadlock, even if classes refer to each other.
-fn shared(
-    file: &File,
-    key: u64,
-    bytes: Option<&[u8]>,
-    decode: fn(&[u8]) -> classfile::Result<Class>,
-) -> Result<Lookup> {
-    let load = || -> Result<Class> {
-        match bytes {
-            Some(bytes) => Ok(bounded(decode, bytes)?),
-            None => Ok(bounded(decode, &read_class(file)?.bytes)?),
-        }
+fn shared(file: &File, key: u64, bytes: Option<&[u8]>, decode: Decode) -> Result<Lookup> {
+    file.cached(key, || load(file, bytes, decode)).map(|lookup| Lookup::clone(&lookup))
+}
+
+fn load(file: &File, bytes: Option<&[u8]>, decode: Decode) -> Result<Lookup> {
+    let decoded = match bytes {
+        Some(bytes) => bounded(decode, bytes).map_err(Error::from),
+        None => read_class(file).and_then(|content| Ok(bounded(decode, &content.bytes)?)),
     };
-    let lookup = file.cached(key, || match load() {
+    match decoded {
         Ok(class) => Ok(Lookup::Found(Arc::new(class))),
         Err(cause) if cause.is_permanent() => Ok(Lookup::Broken(cause.to_string().into())),
         Err(error) => Err(error),
-    })?;
-    Ok(Lookup::clone(&lookup))
+    }
 }

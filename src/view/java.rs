@@ -33,7 +33,7 @@ impl View for Java {
         let classes = Related::new(request, &declarations);
         if classes.is_nested(&declarations) {
             // The file of its outer class cannot have a class that does not decode.
-            model_of(request.file, Some(request.bytes))?.unless_broken()?;
+            decode_bounded(request.bytes)?;
             return classes.lookups.check();
         }
         let class = Arc::new(decode_bounded(request.bytes)?);

@@ -7,7 +7,7 @@ use super::Request;
 use super::lookups::Lookups;
 use crate::classfile::attribute::Attributes;
 use crate::classfile::{self, Class};
-use crate::classpath::{Lookup, Neighbours};
+use crate::classpath::{Lookup, Neighbours, unshared_model_of};
 use crate::decompile::{self, ClassPath, SourceFile};
 use crate::error::Result;
 use crate::limits;
@@ -96,7 +96,8 @@ impl ClassPath for Related<'_> {
     }
 
     fn with_code(&self, name: &[u8]) -> Option<Arc<Class>> {
-        self.answer(name, self.neighbours.find_with_code(name))
+        let file = self.lookups.answer(self.neighbours.find_file(name))??;
+        self.answer(name, unshared_model_of(&file, None))
     }
 }
 
