@@ -209,6 +209,11 @@ impl Class {
         row.inner_class == self.this_class || self.pool.name(row.inner_class) == self.name()
     }
 
+    /// The row of `InnerClasses` that describes this class, if it is nested.
+    pub fn own_row(&self) -> Option<&InnerClass> {
+        self.attributes.inner_classes()?.iter().find(|row| self.is_own_row(row))
+    }
+
     pub fn bootstrap_methods(&self) -> &[BootstrapMethod] {
         self.attributes.bootstrap_methods().map_or(&[], Vec::as_slice)
     }

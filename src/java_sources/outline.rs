@@ -163,8 +163,6 @@ impl<'a> Outline<'a> {
 
 /// An anonymous class has an empty one.
 fn simple_name(class: &Class) -> &[u8] {
-    let rows = class.attributes.inner_classes().into_iter().flatten();
-    let own = rows.into_iter().find(|row| class.is_own_row(row));
     let unqualified = || split_name(class.name()).1;
-    own.map_or_else(unqualified, |row| class.pool.utf8(row.inner_name))
+    class.own_row().map_or_else(unqualified, |row| class.pool.utf8(row.inner_name))
 }

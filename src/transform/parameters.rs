@@ -3,7 +3,7 @@
 //! Such an attribute has no names, and flags that follow from the kind of method. Reflection shows
 //! the flags, so an attribute with any others stays.
 
-use crate::classfile::attribute::{Attributes, Body, MethodParameter};
+use crate::classfile::attribute::{Body, MethodParameter};
 use crate::classfile::descriptor::MethodDescriptor;
 use crate::classfile::flags::*;
 use crate::classfile::{Class, Member};
@@ -30,8 +30,7 @@ struct Implied {
 
 impl Implied {
     fn of(class: &Class) -> Self {
-        let mut rows = class.attributes.inner_classes().into_iter().flatten();
-        let leading: &[u16] = match rows.find(|row| class.is_own_row(row)) {
+        let leading: &[u16] = match class.own_row() {
             _ if class.access_flags & ACC_ENUM != 0 => &[ACC_SYNTHETIC, ACC_SYNTHETIC],
             Some(row) if row.access_flags & ACC_STATIC != 0 => &[],
             Some(row) if row.access_flags & ACC_PRIVATE != 0 => &[ACC_FINAL | ACC_SYNTHETIC],

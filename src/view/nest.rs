@@ -81,7 +81,7 @@ fn inner_names(outer: &Class) -> impl Iterator<Item = &[u8]> {
 /// The name of the class around a nested one. A `$` may be part of either name, so the class is
 /// asked for its simple name.
 fn outer_name(class: &Class) -> Option<&[u8]> {
-    let own = class.attributes.inner_classes()?.iter().find(|row| class.is_own_row(row))?;
+    let own = class.own_row()?;
     let before = class.name().strip_suffix(class.pool.utf8(own.inner_name))?;
     Some(&before[..memchr::memrchr(b'$', before)?])
 }

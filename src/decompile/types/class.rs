@@ -183,9 +183,7 @@ impl<'a> ClassSymbol<'a> {
     fn stated_nesting(&'a self) -> Option<Nesting<'a>> {
         let last_dollar = memchr::memrchr(b'$', self.name)?;
         let (class, row): (&Class, &InnerClass) = match self.model() {
-            Some(class) => {
-                (class, class.attributes.inner_classes()?.iter().find(|it| class.is_own_row(it))?)
-            }
+            Some(class) => (class, class.own_row()?),
             None => *self.types.nesting_rows.borrow().get(self.name)?,
         };
         let is_member = row.outer_class.is_present() && row.inner_name.is_present();

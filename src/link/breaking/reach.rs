@@ -55,7 +55,7 @@ impl<'a> Reach<'a> {
 
     fn outer(&self, class: &DeclaredClass) -> Option<Arc<DeclaredClass>> {
         let class = declarations(class)?;
-        let row = class.attributes.inner_classes()?.iter().find(|row| class.is_own_row(row))?;
+        let row = class.own_row()?;
         self.resolver.class(class.pool.name(row.outer_class)).ok()
     }
 

@@ -23,7 +23,7 @@ pub fn can_name(name: &[u8], class_path: &dyn ClassPath) -> bool {
 
 /// The flags of the class as outsiders see it.
 pub fn declared_flags(class: &Class) -> u16 {
-    flags_with_row(class, own_row(class))
+    flags_with_row(class, class.own_row())
 }
 
 fn flags_with_row(class: &Class, row: Option<&InnerClass>) -> u16 {
@@ -51,11 +51,6 @@ pub fn is_accessible(flags: u16, in_final_class: bool) -> bool {
     flags & ACC_PUBLIC != 0 || flags & ACC_PROTECTED != 0 && !in_final_class
 }
 
-fn own_row(class: &Class) -> Option<&InnerClass> {
-    let rows = class.attributes.inner_classes()?;
-    rows.iter().find(|row| class.is_own_row(row))
-}
-
 /// How outsiders could name a class, as far as the class itself tells.
 pub enum Naming<'a> {
     Never,
@@ -65,7 +60,7 @@ pub enum Naming<'a> {
 
 impl<'a> Naming<'a> {
     pub fn of(class: &'a Class) -> Self {
-        let row = own_row(class);
+        let row = class.own_row();
         let flags = flags_with_row(class, row);
         if is_synthetic(flags | class.access_flags, &class.attributes)
             || !is_accessible(flags, false)
