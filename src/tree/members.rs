@@ -77,9 +77,10 @@ impl ClassTree {
         let spell = |member: &DeclaredMember| {
             spell_member(member.class.name(), member.name(), member.descriptor())
         };
-        let texts = self
-            .locate(&members[0].class, spell(&members[0]))
-            .and_then(|class| self.renderer.member_texts(&class, &self.store.untracked()));
+        let symbols = members.iter().map(spell).collect();
+        let texts = self.locate(&members[0].class, spell(&members[0])).and_then(|class| {
+            self.renderer.member_texts(&class, &symbols, &self.store.untracked())
+        });
         let texts = match texts {
             Ok(texts) => texts,
             Err(error) => return vec![Text::Failed(error)],

@@ -1,7 +1,7 @@
 //! Renders one class into the files that the view shows for it. `mount`, `cat`, `export` and the
 //! comparison all come through here.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -186,11 +186,12 @@ impl Renderer {
         Ok((RenderedClass::new(pieces), definitions))
     }
 
-    /// By symbol, what `cat` prints for each member of a class. With `--show java`, that is its
+    /// By symbol, what `cat` prints for these members of a class. With `--show java`, that is its
     /// listing and then its Java.
     pub fn member_texts(
         &self,
         class: &Located,
+        symbols: &HashSet<String>,
         observer: &Observer,
     ) -> Result<HashMap<String, Vec<u8>>> {
         let (mut texts, collisions) = (HashMap::<_, Vec<u8>>::new(), Collisions::new());
@@ -207,7 +208,9 @@ impl Renderer {
                     String::from_utf8_lossy(rendered.content(error)).trim_end(),
                 ));
             }
-            for Definition { symbol, range } in definitions {
+            for Definition { symbol, range } in
+                definitions.into_iter().filter(|it| symbols.contains(&it.symbol))
+            {
                 push_unindented(texts.entry(symbol).or_default(), &rendered.bytes[range]);
             }
         }
