@@ -243,7 +243,14 @@ impl Tree for ClassTree {
             }
             Inside::Rows(directory) => {
                 let rows = self.directories.rows(&directory)?;
-                let mut candidates = rows.candidates(name);
+                // A class need not be rendered to learn that it has no file `Main.kt`.
+                let extensions = self.renderer.options.class_extensions();
+                let mut candidates = rows.candidates(name).filter(|row| {
+                    let extension = &name[row.name().len()..];
+                    extension.is_empty()
+                        || extensions.contains(&extension)
+                        || row.entry().name == name
+                });
                 candidates
                     .find_map(|row| {
                         self.find(&directory, row, |shown, _| shown == name).transpose()

@@ -66,9 +66,6 @@ impl ClassTree {
                 Inside::Class(_, row) => Target::Class(row.located.clone()),
             }));
         };
-        if !self.may_have(directory, step)? {
-            return Ok(None);
-        }
         Ok(match self.lookup(directory, step)? {
             // Entering the class would render it in parts, which `cat` has no use for.
             Some(stat) if stat.kind == Kind::Class && rest.is_empty() => {
@@ -78,18 +75,6 @@ impl ClassTree {
             Some(stat) if rest.is_empty() => Some(Target::File(stat)),
             _ => None,
         })
-    }
-
-    /// Judges by names alone. A lookup of the member `Main.run` would render `Main`, only to learn
-    /// that none of its files has the extension `.run`.
-    fn may_have(&self, directory: NodeId, name: &str) -> Result<bool> {
-        let Inside::Rows(directory) = self.inside(directory)? else { return Ok(true) };
-        let extensions = self.renderer.options.class_extensions();
-        let rows = self.directories.rows(&directory)?;
-        Ok(rows.candidates(name).any(|row| {
-            let extension = &name[row.name().len()..];
-            extension.is_empty() || extensions.contains(&extension) || row.entry().name == name
-        }))
     }
 
     /// `java.util.Map.Entry` is `java/util/Map$Entry`, and a final `.class` changes nothing.
