@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use jarfs::classfile::Class;
 use jarfs::classfile::flags::{ACC_ABSTRACT, ACC_NATIVE};
 use jarfs::classfile::references::{MemberReference, Reference};
-use jarfs::classpath::{JdkChoice, JvmClassPath, Resolver};
+use jarfs::classpath::{JdkChoice, JvmClassPath, Resolver, class_with_members_of};
 use jarfs::source::host::HostOptions;
 use jarfs::source::{Source, Store};
 
@@ -52,7 +52,10 @@ fn every_member_reference_resolves_to_what_the_jvm_finds() {
     let resolver = Resolver::new(class_path);
     let (mut compared, mut inherited, mut wrong) = (0, 0, Vec::new());
     for (reference, verdict) in references.iter().zip(judged.lines()) {
-        let ours = resolver.resolve(reference);
+        let MemberReference { kind, owner, name, descriptor, .. } = *reference;
+        let find = if kind.is_field_access() { Resolver::field } else { Resolver::method };
+        let owner = resolver.class(class_with_members_of(owner));
+        let ours = owner.and_then(|owner| find(&resolver, &owner, name, descriptor));
         // jlink has replaced a few classes of the jmod, whose members are then gone.
         assert_eq!(ours.is_err(), verdict == "missing", "{}", line(reference));
         let Ok(ours) = ours else { continue };

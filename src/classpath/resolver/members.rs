@@ -3,29 +3,9 @@
 use std::sync::Arc;
 
 use super::{DeclaredClass, DeclaredMember, Failure, Hierarchy, OBJECT, Resolved, Resolver};
-use crate::classfile::descriptor::{Element, FieldType};
 use crate::classfile::flags::{ACC_ABSTRACT, ACC_NATIVE, ACC_PUBLIC, ACC_STATIC, ACC_VARARGS};
-use crate::classfile::references::MemberReference;
 
 impl Resolver {
-    /// What an instruction or a method handle refers to, or the reason why the JVM cannot link it.
-    pub fn resolve(&self, reference: &MemberReference) -> Resolved<DeclaredMember> {
-        let MemberReference { owner, name, descriptor, .. } = *reference;
-        if let Some(FieldType { dimensions: 1.., element: Element::Class(element) }) =
-            FieldType::parse(owner)
-        {
-            self.loadable(element)?;
-        }
-        let class = self.loadable(class_with_members_of(owner))?;
-        if reference.kind.is_field_access() {
-            self.field(&class, name, descriptor)
-        } else if reference.is_interface != class.is_interface() {
-            Err(Failure::WrongKind(owner.into()))
-        } else {
-            self.method(&class, name, descriptor)
-        }
-    }
-
     /// Field lookup. It finds what it can even if a supertype is missing.
     pub fn field(
         &self,

@@ -48,12 +48,6 @@ impl Resolver {
         self.winner(name, None)
     }
 
-    /// Like [`Self::class`], but it fails as the JVM does if a supertype is at fault.
-    pub fn loadable(&self, name: &[u8]) -> Resolved<Arc<DeclaredClass>> {
-        let class = self.class(name)?;
-        self.hierarchy(&class).failure.clone().map_or(Ok(class), Err)
-    }
-
     /// The declarations of a copy that the caller has decoded, whether it wins or is hidden.
     pub fn declare(&self, copy: &ClassCopy, class: &Class) -> Arc<DeclaredClass> {
         match self.winner(class.name(), Some((copy, class))) {
