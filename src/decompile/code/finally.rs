@@ -115,12 +115,10 @@ fn remove(
             graph.nodes[node].instruction().is_some_and(|it| it.opcode.flow() == Flow::Return);
         let inner_handlers =
             graph.outwards(graph.nodes[node].region).take_while(|&it| it != region);
-        if is_inside[node]
-            && (returns || clause.resource.is_some_and(|it| it.is_changed_by(node, graph)) || {
-                inner_handlers
-            }
-            .any(|it| !is_inside[graph.regions[it].handler]))
-        {
+        let changes_resource = || clause.resource.is_some_and(|it| it.is_changed_by(node, graph));
+        let is_caught_outside =
+            || inner_handlers.into_iter().any(|it| !is_inside[graph.regions[it].handler]);
+        if is_inside[node] && (returns || changes_resource() || is_caught_outside()) {
             return Ok(());
         }
         for &next in

@@ -7,6 +7,7 @@ mod exception_table;
 mod finally;
 pub mod fold;
 mod graph;
+mod graph_builder;
 mod instructions;
 mod order;
 mod pattern_switches;
@@ -90,7 +91,7 @@ fn lift_with<'a>(
     }
     string_switches::restore(&mut flow, task)?;
     if task.method.class.major_version >= versions::TYPE_PATTERNS {
-        let mut reader = record_patterns::Reader::new(&mut flow, task);
+        let mut reader = record_patterns::PatternReader::new(&mut flow, task);
         reader.restore_switches()?;
         reader.restore_type_tests()?;
     }

@@ -4,7 +4,7 @@
 
 use super::blocks::Blocks;
 use super::fold;
-use super::record_patterns::{Match, Reader};
+use super::record_patterns::{Match, PatternReader};
 use crate::decompile::failure::{Failure, Result};
 use crate::decompile::syntax::*;
 
@@ -14,14 +14,14 @@ const UNKNOWN: Failure = Failure::UnknownPattern;
 type Cases<'a> = Vec<(Vec<CaseLabel<'a>>, usize)>;
 
 /// One `switch` on the position of a label.
-struct Search<'a> {
+struct CaseSearch<'a> {
     block: usize,
     labels: &'a [CaseLabel<'a>],
     value: Expression<'a>,
     restart: &'a Variable<'a>,
 }
 
-impl<'a> Reader<'a, '_> {
+impl<'a> PatternReader<'a, '_> {
     pub fn restore_switches(&mut self) -> Result<()> {
         for block in 0..self.blocks.all.len() {
             let Some(search) = self.search_in(block) else { continue };
@@ -56,21 +56,26 @@ impl<'a> Reader<'a, '_> {
         Ok(())
     }
 
-    fn search_in(&self, block: usize) -> Option<Search<'a>> {
+    fn search_in(&self, block: usize) -> Option<CaseSearch<'a>> {
         let Expression { kind: Kind::CaseIndex(labels), operands, .. } =
             self.blocks.all[block].switch()?.0
         else {
             return None;
         };
-        Some(Search { block, labels, value: operands[0].clone(), restart: operands[1].variable()? })
+        Some(CaseSearch {
+            block,
+            labels,
+            value: operands[0].clone(),
+            restart: operands[1].variable()?,
+        })
     }
 
-    fn target(&self, search: &Search<'a>, position: i32) -> Result<usize> {
+    fn target(&self, search: &CaseSearch<'a>, position: i32) -> Result<usize> {
         self.blocks.all[search.block].case_for(position).ok_or(UNKNOWN)
     }
 
     /// Takes away `value = selector; restart = 0`, and gives the block that had them.
-    fn take_selector(&mut self, search: &Search<'a>) -> Option<(usize, Expression<'a>)> {
+    fn take_selector(&mut self, search: &CaseSearch<'a>) -> Option<(usize, Expression<'a>)> {
         let is_loop = self.blocks.all[search.block].statements.len() == 1;
         let first = search
             .block
@@ -95,7 +100,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// The block that starts the search again from a position.
-    fn restart_at(&self, search: &Search<'a>, position: usize) -> Result<Option<usize>> {
+    fn restart_at(&self, search: &CaseSearch<'a>, position: usize) -> Result<Option<usize>> {
         self.task.budget.charge(self.blocks.all.len() / 4)?;
         Ok(self.blocks.all.iter().position(|it| {
             it.assigned_number() == Some((search.restart, position as i32))
@@ -106,7 +111,7 @@ impl<'a> Reader<'a, '_> {
     /// `outer_failure` is where control goes if no case of a `switch` on a component matches.
     fn add_cases(
         &mut self,
-        search: &Search<'a>,
+        search: &CaseSearch<'a>,
         known: &Match<'a>,
         outer_failure: Option<usize>,
         cases: &mut Cases<'a>,
@@ -187,7 +192,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// The `switch` on a component that comes next, after its `restart = 0`.
-    fn inner_search(&self, found: &Match<'a>) -> Option<Search<'a>> {
+    fn inner_search(&self, found: &Match<'a>) -> Option<CaseSearch<'a>> {
         let block = self.upcoming(found.block)?;
         let own = &self.blocks.all[block];
         let (restart, zero) = own.statements[0].definition()?;
@@ -209,7 +214,7 @@ impl<'a> Reader<'a, '_> {
     /// The patterns of `case A _, B _` are each tested once more. Gives the block that goes on after that.
     fn skip_alternatives(
         &mut self,
-        search: &Search<'a>,
+        search: &CaseSearch<'a>,
         labels: &[CaseLabel<'a>],
         first: usize,
         failure: Option<usize>,

@@ -89,7 +89,7 @@ pub struct Match<'a> {
     pub block: usize,
 }
 
-pub struct Reader<'a, 'b> {
+pub struct PatternReader<'a, 'b> {
     pub blocks: &'b mut Blocks<'a>,
     pub task: &'b Task<'a, 'b>,
     /// For each block, the number of jumps to it.
@@ -178,7 +178,7 @@ fn component_names<'a>(record: Type<'a>) -> impl Iterator<Item = &'a [u8]> {
     record.symbol().into_iter().flat_map(ClassSymbol::components)
 }
 
-impl<'a, 'b> Reader<'a, 'b> {
+impl<'a, 'b> PatternReader<'a, 'b> {
     pub fn new(blocks: &'b mut Blocks<'a>, task: &'b Task<'a, 'b>) -> Self {
         let mut entries = vec![0; blocks.all.len()];
         blocks.all.iter().flat_map(|it| &it.successors).for_each(|&next| entries[next] += 1);

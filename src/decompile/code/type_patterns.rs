@@ -1,12 +1,12 @@
 //! A test of a type that leads straight to a cast is an `instanceof` with a pattern.
 
 use super::fold;
-use super::record_patterns::{Match, Reader};
+use super::record_patterns::{Match, PatternReader};
 use crate::decompile::failure::Result;
 use crate::decompile::syntax::*;
 use crate::decompile::types::Type;
 
-impl<'a> Reader<'a, '_> {
+impl<'a> PatternReader<'a, '_> {
     pub fn restore_type_tests(&mut self) -> Result<()> {
         for block in 0..self.blocks.all.len() {
             let Some((tested, variable, class, [matched, failure])) = self.cast_after(block) else {

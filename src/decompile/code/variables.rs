@@ -111,7 +111,7 @@ impl<'a> Webs<'a> {
 
     /// Follows each load backwards to the stores that can reach it.
     fn connect(&mut self, blocks: &Blocks, task: &Task) -> Result<()> {
-        let mut search = Search { at_start: HashMap::default(), pending: Vec::new() };
+        let mut starts = BlockStarts { at_start: HashMap::default(), pending: Vec::new() };
         let mut stores: HashMap<(usize, u16), SmallVec<[usize; 2]>> = HashMap::default();
         for (parameter, slot) in parameter_slots(task).enumerate() {
             stores.insert((0, slot), [self.accesses.len() + parameter].into_iter().collect());
@@ -128,14 +128,14 @@ impl<'a> Webs<'a> {
                     let stored =
                         stores.get(&(position, access.slot)).and_then(|it| it.last().copied());
                     let value = stored
-                        .unwrap_or_else(|| search.value_at_start(self, position, access.slot));
+                        .unwrap_or_else(|| starts.value_at_start(self, position, access.slot));
                     self.unite(node, value);
                 } else {
                     stores.entry((position, access.slot)).or_default().push(node);
                 }
             }
         }
-        while let Some((block, slot, value)) = search.pending.pop() {
+        while let Some((block, slot, value)) = starts.pending.pop() {
             task.budget.charge(8 * predecessors[block].len())?;
             for &(predecessor, is_exception) in &predecessors[block] {
                 let all = stores.get(&(predecessor, slot)).map_or(&[][..], |it| it);
@@ -149,7 +149,7 @@ impl<'a> Webs<'a> {
                 };
                 seen.iter().for_each(|&store| self.unite(value, store));
                 if is_exception || all.is_empty() {
-                    let earlier = search.value_at_start(self, predecessor, slot);
+                    let earlier = starts.value_at_start(self, predecessor, slot);
                     self.unite(value, earlier);
                 }
             }
@@ -285,12 +285,14 @@ impl<'a> Webs<'a> {
     }
 }
 
-struct Search {
+/// The element that stands for a slot at the start of a block, and those that are yet to be followed
+/// back into the blocks before it.
+struct BlockStarts {
     at_start: HashMap<(usize, u16), usize>,
     pending: Vec<(usize, u16, usize)>,
 }
 
-impl Search {
+impl BlockStarts {
     fn value_at_start(&mut self, webs: &mut Webs, block: usize, slot: u16) -> usize {
         *self.at_start.entry((block, slot)).or_insert_with(|| {
             let value = webs.parents.len();

@@ -8,10 +8,12 @@ mod concatenation;
 mod contents;
 mod declarations;
 mod loops;
+mod namesakes;
 mod pattern_scopes;
 mod resources;
 mod switch_expressions;
 mod variable_types;
+mod variable_uses;
 
 use super::code::{Lifted, Task};
 use super::failure::Result;
@@ -42,7 +44,7 @@ pub fn restore<'a>(
         concatenation::restore(&mut body, task)?;
     }
     declarations::place(&mut body, has_dispatch, task.budget)?;
-    declarations::join_namesakes(&mut body);
+    namesakes::join(&mut body);
     if contents.has_captures {
         captures::make_final(&mut body, task)?;
     }

@@ -5,6 +5,7 @@ mod annotations;
 mod declarations;
 mod expressions;
 mod literals;
+mod made_up_names;
 mod members;
 mod module;
 mod order;

@@ -26,7 +26,7 @@ pub fn restore<'a>(
 }
 
 /// The value of a statement that declares a variable of the compiler's, which is used this often.
-fn hidden<'s, 'a>(
+fn generated_declaration<'s, 'a>(
     statement: &'s Statement<'a>,
     writes: u32,
     reads: u32,
@@ -39,7 +39,8 @@ fn over_iterable<'s, 'a>(
     before: &'s [Statement<'a>],
     statement: &Statement<'a>,
 ) -> Option<(&'s Expression<'a>, usize)> {
-    let (iterator, start) = hidden(before.last()?, 1, 2).filter(|it| it.1.calls(b"iterator"))?;
+    let (iterator, start) =
+        generated_declaration(before.last()?, 1, 2).filter(|it| it.1.calls(b"iterator"))?;
     let (element, next) = statement.bodies[0].first()?.declaration()?;
     let is_call =
         |it: &Expression<'a>, name| it.calls(name) && it.operands[0].variable() == Some(iterator);
@@ -64,11 +65,13 @@ fn over_array<'s, 'a>(
     statement: &Statement<'a>,
 ) -> Option<(&'s Expression<'a>, usize)> {
     let [.., first, second, third] = before else { return None };
-    let ([condition, step], (index, zero)) = (&statement.expressions[..], hidden(third, 2, 3)?)
+    let ([condition, step], (index, zero)) =
+        (&statement.expressions[..], generated_declaration(third, 2, 3)?)
     else {
         return None;
     };
-    let (length, measure) = hidden(second, 1, 1).filter(|it| it.1.kind == Kind::Length)?;
+    let (length, measure) =
+        generated_declaration(second, 1, 1).filter(|it| it.1.kind == Kind::Length)?;
     let (array, whole) = match &measure.operands[0] {
         // ecj measures the array as it assigns it.
         Expression { kind: Kind::Assign(None), operands, .. } => {
@@ -79,7 +82,9 @@ fn over_array<'s, 'a>(
                 &operands[1],
             )
         }
-        measured => hidden(first, 1, 2).filter(|it| measured.variable() == Some(it.0))?,
+        measured => {
+            generated_declaration(first, 1, 2).filter(|it| measured.variable() == Some(it.0))?
+        }
     };
     let (element, value) = statement.bodies[0].first()?.declaration()?;
     let has_variables = |it: &Expression<'a>, wanted: &[&'a Variable<'a>]| {

@@ -1,7 +1,8 @@
 //! Expressions (JLS 15).
 
 use super::{
-    Body, CaseLabel, ClassDeclaration, Form, Line, Origin, Pattern, Statement, Variable, Walk,
+    Body, CaseLabel, ClassDeclaration, Form, Line, Operator, Origin, Pattern, Statement, Variable,
+    Walk,
 };
 use crate::classfile::pool::{Constant, Pool};
 use crate::decompile::types::*;
@@ -134,60 +135,6 @@ pub struct Function<'a> {
     pub dispatch: Dispatch,
     /// Whether its parameters and its body have their Java types yet.
     pub is_typed: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Operator {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
-    ShiftLeft,
-    ShiftRight,
-    UnsignedShiftRight,
-    BitAnd,
-    BitOr,
-    BitXor,
-    Equal,
-    NotEqual,
-    Less,
-    GreaterOrEqual,
-    Greater,
-    LessOrEqual,
-    And,
-    Or,
-}
-
-impl Operator {
-    /// Each comparison beside its opposite, in the order of the opcodes from `ifeq` on.
-    pub const COMPARISONS: [Self; 6] = [
-        Self::Equal,
-        Self::NotEqual,
-        Self::Less,
-        Self::GreaterOrEqual,
-        Self::Greater,
-        Self::LessOrEqual,
-    ];
-
-    pub fn opposite(self) -> Option<Self> {
-        Self::COMPARISONS
-            .iter()
-            .position(|it| *it == self)
-            .map(|position| Self::COMPARISONS[position ^ 1])
-    }
-
-    pub fn is_equality(self) -> bool {
-        matches!(self, Self::Equal | Self::NotEqual)
-    }
-
-    pub fn is_shift(self) -> bool {
-        matches!(self, Self::ShiftLeft | Self::ShiftRight | Self::UnsignedShiftRight)
-    }
-
-    pub fn is_bitwise(self) -> bool {
-        matches!(self, Self::BitAnd | Self::BitOr | Self::BitXor)
-    }
 }
 
 impl<'a> Expression<'a> {

@@ -1,12 +1,11 @@
-//! Fields and methods, and how Java finds them by name.
+//! The declaration of a field or a method.
 
 use std::cell::{Cell, OnceCell};
 
-use super::{ClassSymbol, Name, Type, TypeScope, Types};
+use super::{ClassSymbol, Name, Reference, Type, TypeScope, Types};
 use crate::classfile::attribute::{Attributes, is_synthetic};
 use crate::classfile::descriptor::MethodDescriptor;
 use crate::classfile::flags::*;
-use crate::classfile::pool::Pool;
 use crate::classfile::signature::MethodSignature;
 use crate::classfile::{self, Class};
 
@@ -22,7 +21,6 @@ pub struct Signature<'a> {
     pub throws: &'a [Type<'a>],
 }
 
-/// A declaration.
 pub struct Member<'a> {
     pub owner: &'a ClassSymbol<'a>,
     pub name: Name<'a>,
@@ -37,22 +35,6 @@ pub struct Member<'a> {
     type_parameters: Cell<Option<&'a [Type<'a>]>>,
     signature: OnceCell<Signature<'a>>,
     rank: OnceCell<usize>,
-}
-
-/// A member as an instruction names it.
-pub struct Reference<'a> {
-    /// An array type for `clone`.
-    pub class: Type<'a>,
-    pub name: Name<'a>,
-    pub descriptor: Name<'a>,
-    pub erased: Signature<'a>,
-    declaration: OnceCell<Option<&'a Member<'a>>>,
-}
-
-impl PartialEq for Reference<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        (self.class, self.name, self.descriptor) == (other.class, other.name, other.descriptor)
-    }
 }
 
 impl<'a> Signature<'a> {
@@ -96,88 +78,30 @@ impl<'a> Signature<'a> {
     }
 }
 
-impl<'a> Reference<'a> {
-    pub fn new(
-        types: &'a Types<'a>,
-        class: Type<'a>,
-        name: Name<'a>,
-        descriptor: Name<'a>,
+impl<'a> Member<'a> {
+    pub(super) fn new(
+        owner: &'a ClassSymbol<'a>,
+        class: &'a Class,
+        model: &'a classfile::Member,
+        position: usize,
     ) -> &'a Self {
-        types.keep(Self {
-            class,
+        let ((name, descriptor), flags) = (class.name_and_descriptor(model), model.access_flags);
+        let (is_implied, type_parameters, signature, rank) = Default::default();
+        owner.types.keep(Self {
+            owner,
             name,
             descriptor,
-            erased: Signature::of_descriptor(types, descriptor),
-            declaration: OnceCell::new(),
+            flags,
+            position,
+            is_implied,
+            class,
+            model,
+            type_parameters,
+            signature,
+            rank,
         })
     }
 
-    pub fn in_pool(types: &'a Types<'a>, pool: &'a Pool, index: u16) -> Option<&'a Self> {
-        let key = (std::ptr::from_ref(pool), index);
-        if let Some(known) = types.references.borrow().get(&key) {
-            return Some(known);
-        }
-        let member = pool.get(index).member()?;
-        let (name, descriptor) = pool.name_and_type(member.name_and_type);
-        let reference =
-            Self::new(types, types.of_class_entry(pool.name(member.class)), name, descriptor);
-        types.references.borrow_mut().insert(key, reference);
-        Some(reference)
-    }
-
-    pub fn is(&self, class: &[u8], name: &[u8]) -> bool {
-        self.name == name && self.class.is_class(class)
-    }
-
-    pub fn is_constructor(&self) -> bool {
-        self.name == b"<init>"
-    }
-
-    pub fn is_method(&self) -> bool {
-        self.descriptor.starts_with(b"(")
-    }
-
-    /// Whether it gives the value of a box, as `Integer.intValue` does.
-    pub fn unboxes(&self) -> bool {
-        let (Some(class), Type::Primitive(result)) = (self.class.symbol(), self.erased.result)
-        else {
-            return false;
-        };
-        self.name.strip_suffix(b"Value") == Some(result.name().as_bytes())
-            && self.erased.parameters.is_empty()
-            && class.types.unboxed(self.class) == Some(self.erased.result)
-    }
-
-    /// Whether it is the `close` of an `AutoCloseable`, as far as the class path tells.
-    pub fn closes_resource(&self) -> bool {
-        let is_closeable = |class: &'a ClassSymbol<'a>| {
-            !class.is_complete()
-                || class.is_subclass_of(class.types.symbol(b"java/lang/AutoCloseable"))
-        };
-        self.name == b"close"
-            && self.descriptor == b"()V"
-            && self.class.symbol().is_some_and(is_closeable)
-    }
-
-    /// The declaration that the reference leads to. For a method, that is one which Java can name
-    /// if there is such a one.
-    pub fn resolve(&self) -> Option<&'a Member<'a>> {
-        *self.declaration.get_or_init(|| self.find())
-    }
-
-    fn find(&self) -> Option<&'a Member<'a>> {
-        let class = self.class.symbol()?;
-        if !self.is_method() {
-            let mut fields =
-                class.ancestors().iter().flat_map(|it| it.own_members(false, self.name));
-            return fields.find(|field| field.descriptor == self.descriptor);
-        }
-        let methods = class.methods_named(self.name).iter().copied();
-        methods.filter(|it| it.descriptor == self.descriptor).min_by_key(|it| it.is_synthetic())
-    }
-}
-
-impl<'a> Member<'a> {
     pub fn has(&self, flags: u16) -> bool {
         self.flags & flags != 0
     }
@@ -342,146 +266,5 @@ impl<'a> Member<'a> {
     pub fn is_signature_polymorphic(&self) -> bool {
         matches!(self.owner.name, b"java/lang/invoke/MethodHandle" | b"java/lang/invoke/VarHandle")
             && self.flags & (ACC_NATIVE | ACC_VARARGS) == ACC_NATIVE | ACC_VARARGS
-    }
-}
-
-impl<'a> ClassSymbol<'a> {
-    fn member(&'a self, class: &'a Class, is_method: bool, position: usize) -> &'a Member<'a> {
-        let all = self
-            .members
-            .get_or_init(|| self.types.defaults(class.fields.len() + class.methods.len()));
-        let (cell, model) = match is_method {
-            true => (&all[class.fields.len() + position], &class.methods[position]),
-            false => (&all[position], &class.fields[position]),
-        };
-        let member = cell.get().unwrap_or_else(|| {
-            let ((name, descriptor), flags) =
-                (class.name_and_descriptor(model), model.access_flags);
-            let (is_implied, type_parameters, signature, rank) = Default::default();
-            self.types.keep(Member {
-                owner: self,
-                name,
-                descriptor,
-                flags,
-                position,
-                is_implied,
-                class,
-                model,
-                type_parameters,
-                signature,
-                rank,
-            })
-        });
-        cell.set(Some(member));
-        member
-    }
-
-    fn members_where(
-        &'a self,
-        is_method: bool,
-        wanted: impl Fn(&Class, &classfile::Member) -> bool + Copy,
-    ) -> impl Iterator<Item = &'a Member<'a>> {
-        self.model().into_iter().flat_map(move |class| {
-            let models = if is_method { &class.methods } else { &class.fields };
-            let positions =
-                (0..models.len()).filter(move |&position| wanted(class, &models[position]));
-            positions.map(move |position| self.member(class, is_method, position))
-        })
-    }
-
-    fn own_members(&'a self, is_method: bool, name: Name) -> impl Iterator<Item = &'a Member<'a>> {
-        self.model().into_iter().flat_map(move |class| {
-            let (fields, methods) = self.member_names(class).split_at(class.fields.len());
-            let names = if is_method { methods } else { fields }.iter().enumerate();
-            names.filter(move |it| *it.1 == name).map(move |it| self.member(class, is_method, it.0))
-        })
-    }
-
-    fn member_names(&'a self, class: &'a Class) -> &'a [Name<'a>] {
-        self.member_names.get_or_init(|| {
-            let members = class.fields.iter().chain(&class.methods);
-            self.types.list(members.map(|member| class.pool.utf8(member.name)))
-        })
-    }
-
-    pub fn fields(&'a self) -> impl Iterator<Item = &'a Member<'a>> {
-        self.members_where(false, |_, _| true)
-    }
-
-    pub fn methods(&'a self) -> impl Iterator<Item = &'a Member<'a>> {
-        self.members_where(true, |_, _| true)
-    }
-
-    /// The fields in which a local or anonymous class keeps the variables that it captures.
-    pub fn captured_fields(&'a self) -> impl Iterator<Item = &'a Member<'a>> {
-        let is_in_code = self.nesting().is_some_and(|nesting| !nesting.is_member);
-        let fields = is_in_code.then(|| self.fields()).into_iter().flatten();
-        fields.filter(|it| it.name.starts_with(b"val$") && it.is_synthetic())
-    }
-
-    /// Each field that a simple name can mean in this class. The first hides those of its own
-    /// ancestors, and any other makes the name ambiguous.
-    pub fn fields_named(&'a self, name: Name) -> impl Iterator<Item = &'a Member<'a>> {
-        self.ancestors().iter().flat_map(move |class| class.own_members(false, name))
-    }
-
-    /// The methods of this class and of its ancestors, the nearest first.
-    pub fn methods_named(&'a self, name: Name<'a>) -> &'a [&'a Member<'a>] {
-        if let Some(known) = self.types.methods_by_name.borrow().get(&(self, name)) {
-            return known;
-        }
-        let classes = if name == b"<init>" { &[self] } else { self.ancestors() };
-        let found = self.types.list(classes.iter().flat_map(|class| class.own_members(true, name)));
-        self.types.methods_by_name.borrow_mut().insert((self, name), found);
-        found
-    }
-
-    /// The methods of its interfaces that a concrete class lacks, because they were added after it was
-    /// compiled.
-    pub fn unimplemented_methods(&'a self) -> Vec<&'a Member<'a>> {
-        if self.flags() & (ACC_ABSTRACT | ACC_INTERFACE) != 0 || !self.is_complete() {
-            return Vec::new();
-        }
-        let mut missing: Vec<&Member> = Vec::new();
-        for method in self.abstract_methods() {
-            let parameters = Member::parameter_text;
-            let mut alike = self
-                .methods_named(method.name)
-                .iter()
-                .filter(|it| parameters(it) == parameters(method));
-            if alike.all(|it| it.has(ACC_ABSTRACT))
-                && !missing
-                    .iter()
-                    .any(|it| it.name == method.name && parameters(it) == parameters(method))
-            {
-                missing.push(method);
-            }
-        }
-        missing
-    }
-
-    fn abstract_methods(&'a self) -> impl Iterator<Item = &'a Member<'a>> {
-        let is_abstract =
-            |_: &Class, method: &classfile::Member| method.access_flags & ACC_ABSTRACT != 0;
-        self.ancestors().iter().flat_map(move |class| class.members_where(true, is_abstract))
-    }
-
-    /// The one method that a lambda implements, if this is a functional interface (JLS 9.8).
-    pub fn functional_method(&'a self) -> Option<&'a Member<'a>> {
-        if !self.is_interface() {
-            return None;
-        }
-        let mut open = self.abstract_methods().filter(|method| {
-            !self.methods_named(method.name).iter().any(|other| {
-                let overrides =
-                    other.owner.is_subclass_of(method.owner) || !other.owner.is_interface();
-                other.descriptor == method.descriptor
-                    && other.has(ACC_PUBLIC)
-                    && !other.has(ACC_ABSTRACT)
-                    && overrides
-            })
-        });
-        let first = open.next()?;
-        open.all(|other| other.name == first.name).then_some(first)
     }
 }

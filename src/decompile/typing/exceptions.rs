@@ -32,7 +32,8 @@ impl<'a> Typer<'a> {
         if self.exceptions.has_unhandled_call {
             let caught = self.types.list([self.types.throwable()]);
             let parameter = Variable::new(self.types, Origin::Parameter, caught[0]);
-            let rethrow = Statement::new(Form::Throw, [self.hidden(Expression::of(parameter))]);
+            let rethrow =
+                Statement::new(Form::Throw, [self.rethrow_call(Expression::of(parameter))]);
             let protected = body.split_off(
                 body.iter().position(Statement::is_constructor_call).map_or(0, |it| it + 1),
             );
@@ -43,7 +44,7 @@ impl<'a> Typer<'a> {
         }
     }
 
-    fn hidden(&mut self, exception: Expression<'a>) -> Expression<'a> {
+    fn rethrow_call(&mut self, exception: Expression<'a>) -> Expression<'a> {
         self.has_rethrow = true;
         let method = Reference::new(
             self.types,
@@ -103,7 +104,7 @@ impl<'a> Typer<'a> {
         };
         match self.exceptions.handled.iter().copied().find(is_variable) {
             Some(variable) => self.cast(exception, variable),
-            None => *exception = self.hidden(exception.take()),
+            None => *exception = self.rethrow_call(exception.take()),
         }
     }
 

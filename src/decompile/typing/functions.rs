@@ -119,6 +119,7 @@ impl<'a> Typer<'a> {
         if !self.inside(self.class, Signature { type_parameters: &[], throws, ..given }, |typer| {
             typer.code(&mut lambda.body)
         }) {
+            // A panic in a lambda makes the whole method fall back.
             std::panic::resume_unwind(Box::new(()));
         }
     }

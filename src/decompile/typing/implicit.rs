@@ -236,11 +236,12 @@ impl<'a> Typer<'a> {
             .is_some_and(|it| it.kind == Kind::VariableArity && self.makes_same_array(it));
         arguments.last_mut().filter(|it| it.kind == Kind::VariableArity).map(Expression::unwrap);
         let callee = member.map(|member| Callee { site, member, written: written.clone() });
-        let choices = [(true, true), (true, false), (false, true)]
+        // Whether to spread the array and whether to drop the conversions, the best choice first.
+        let mut choices = [(true, true), (true, false), (false, true)]
             .into_iter()
             .filter(|it| can_spread || !it.0);
         let (spreads, converts) = callee
-            .and_then(|callee| { choices }.find(|it| self.is_chosen_with(&callee, arguments, *it)))
+            .and_then(|callee| choices.find(|it| self.is_chosen_with(&callee, arguments, *it)))
             .unwrap_or_default();
         for argument in arguments.iter_mut().filter(|_| converts) {
             (0..self.implied_conversions(argument).0).for_each(|_| argument.unwrap());

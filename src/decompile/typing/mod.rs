@@ -63,7 +63,7 @@ impl<'a> Typer<'a> {
         self.class.model().map_or(0, |it| it.major_version)
     }
 
-    /// Runs `work` inside a declaration that has this signature.
+    /// Runs `work` inside a declaration that has this signature. Returns `false` if it has panicked.
     fn inside(
         &mut self,
         class: &'a ClassSymbol<'a>,

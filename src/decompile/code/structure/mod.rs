@@ -175,7 +175,7 @@ impl<'a> Nester<'a, '_> {
         vec![Statement { line: line.unwrap_or_default(), ..Statement::new(form, []) }]
     }
 
-    /// Each of these adds the statement that starts at a block, and returns the block after it.
+    /// Adds the statement with which a block ends, and returns the block after that statement.
     fn add_block(&mut self, block: usize, span: Span, body: &mut Body<'a>) -> Result<usize> {
         let choice = self.blocks.all[block].statements.pop();
         let own = &self.blocks.all[block];
