@@ -44,4 +44,5 @@ mod source_kinds;
 mod sources;
 mod stack_effects;
 mod symbols;
+mod walking;
 mod which;
