@@ -3,6 +3,7 @@
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
+use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use lru::LruCache;
@@ -43,6 +44,7 @@ struct Cached {
     weight: usize,
     owner: Option<Weak<()>>,
     kept_until: Option<Instant>,
+    loaded_by: ThreadId,
 }
 
 /// The cache's own memory for one value.
@@ -50,6 +52,9 @@ const OVERHEAD: usize = 128;
 
 /// Giving memory back walks every heap, so a small cache does it no more often than this.
 const LEAST_TURNOVER: usize = 16 << 20;
+
+/// How far an eviction looks for a value of its own thread.
+const MOST_SEARCHED: usize = 256;
 
 /// The part of a full cache that preferred values may take.
 const PREFERRED_SHARE: f64 = 0.75;
@@ -78,6 +83,14 @@ struct Queue {
 impl Queue {
     fn remove(&mut self, key: &Key) -> Option<Cached> {
         self.values.pop(key).inspect(|cached| self.weight -= cached.weight)
+    }
+
+    /// Among the oldest values, one that this thread has loaded comes first. Freeing another thread's
+    /// memory locks that thread's heap, once for each small allocation.
+    fn next_to_leave(&self) -> Option<(&Key, &Cached)> {
+        let (own, count) = (thread::current().id(), (self.values.len() / 16).min(MOST_SEARCHED));
+        let mut oldest = self.values.iter().rev().take(count);
+        oldest.find(|(_, cached)| cached.loaded_by == own).or_else(|| self.values.peek_lru())
     }
 }
 
@@ -174,11 +187,9 @@ impl Cache {
         let (weight, value) = result?;
         *loaded = Some(value.clone());
         let owner = owner.map(|owner| Arc::downgrade(&owner.0));
-        let evicted = self.insert::<T>(
-            &mut state,
-            key,
-            Cached { value: value.clone(), weight, owner, kept_until: self.end_of_grace() },
-        );
+        let (kept_until, loaded_by) = (self.end_of_grace(), thread::current().id());
+        let cached = Cached { value: value.clone(), weight, owner, kept_until, loaded_by };
+        let evicted = self.insert::<T>(&mut state, key, cached);
         let has_turned_over = state.turnover > (self.capacity / 8).max(LEAST_TURNOVER);
         if has_turned_over {
             state.turnover = 0;
@@ -235,7 +246,7 @@ impl Cache {
     }
 
     fn evict_from(&self, queue: &mut Queue) -> Option<Cached> {
-        let (&key, oldest) = queue.values.peek_lru()?;
+        let (&key, oldest) = queue.next_to_leave()?;
         let is_in_use = oldest.kept_until.is_some_and(|until| until > Instant::now());
         if is_in_use || queue.values.len() <= self.always_kept { None } else { queue.remove(&key) }
     }
