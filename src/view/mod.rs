@@ -27,7 +27,7 @@ pub use renderer::{Appended, Fallbacks, Renderer};
 pub use request::{Request, Shape};
 
 /// Every view. A new one is a file in this folder and a row here.
-pub static VIEWS: [&dyn View; 5] =
+pub const VIEWS: [&dyn View; 5] =
     [&full::Full, &diff::Diff, &api::Api, &classes::Classes, &java::Java];
 
 pub const DEFAULT: &dyn View = &full::Full;
