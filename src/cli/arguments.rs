@@ -25,7 +25,7 @@ Examples:
 
 See jarfs(1) for the commands, and jarfs(5) for the tree and the listing.";
 
-/// Read, search and compare compiled Java as a tree of text files
+/// Browse, decompile, search and compare compiled Java
 #[derive(Parser)]
 #[command(name = "jarfs", version, after_help = EXAMPLES, max_term_width = 100)]
 struct Arguments {
