@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from .timing import Figure, Race, Run
+from .timing import WORK, Figure, Race, Run, with_binary
 
 CALL = "java.lang.System.arraycopy:"
 COUNT_CALLS = f"-rhF {CALL} mnt | wc -l"
@@ -91,6 +91,7 @@ KRAKATAU_DIFF = (
         " diff -ru out/a out/b | wc -l"
     ),
 )
+FIND_IN_SPARK = cold("spark351", "find mnt -name '*.method' | wc -l")
 # A peer's diff is mostly noise, so it cannot agree with ours.
 SCALE = [
     Race(COMPARE, COMPARE_BASE, *KRAKATAU_DIFF, None, must_agree=False),
@@ -100,6 +101,8 @@ SCALE = [
     Race("a jar with 10 times the classes, cold `grep -r`",
          cold("tenfold.jar", f"echo $(($(grep {COUNT_CALLS}) / 10))"), "the small jar",
          GREP_TREE, 1 / 12),
+    Race("cold `find`, Spark's jars", FIND_IN_SPARK, "jarfs 0.1.0",
+         with_binary(FIND_IN_SPARK, WORK / "peer/0.1.0/bin"), 2),
 ]  # fmt: skip
 
 LOG_FACTORY = "org/apache/commons/logging/LogFactory"
@@ -235,10 +238,27 @@ FIGURES = [
     Figure("`cat --view java --cache-size 32M`, 30 copies of Guava",
            Run(peak_memory("jarfs cat --view java --jdk jdk17 --cache-size 32M copies30.jar"),
                is_slow=True)),
+    *(Figure(f"`{command}`, 30 copies of Guava",
+             Run(peak_memory(f"jarfs {command} --jdk jdk17 {sources}"), is_slow=True))
+      for command, sources in (("diff --view java --cache-size 32M", VERSIONS.format(30)),
+                               ("diff --breaking", VERSIONS.format(30)),
+                               ("which", "copies30.jar:edited30.jar"),
+                               ("check", "edited30.jar"))),
     Figure("an idle mount, for 5 s",
            Run(f"""ticks() {{ awk '{{ print $14 + $15 }}' {SERVER}/stat; }};"""
                ' before=$(ticks); sleep 5; echo "$(($(ticks) - before)) ticks of CPU"',
                before=f"jarfs mount base17.jar mnt; {WALK}; sleep 1", after=UNMOUNT, is_slow=True)),
+]  # fmt: skip
+
+# The parts of a job that no faster lister or decompiler could leave out.
+FLOORS = [
+    Figure("the finished text of `java.base`, piped to grep",
+           Run(f"cat out | grep -cF {CALL}", before="jarfs cat base17.jar >out", after="rm out")),
+    Figure("`cat --view classes` of `java.base`",
+           Run("jarfs cat --view classes base17.jar >/dev/null")),
+    Figure("`export --view classes` of Guava",
+           emptied("jarfs export --view classes guava.jar out")),
+    Figure("`check` of Guava", Run("jarfs check --jdk jdk17 guava.jar >/dev/null || true")),
 ]  # fmt: skip
 
 OTHER_INPUTS = ("demo.jar", "guava.jar", "scala.jar", "nested.jar", "compressed", "wide.jar",
@@ -275,4 +295,4 @@ RACES = {
     "java": JAVA,
     "tenfold": TENFOLD,
 }
-SOLOS = {"figures": FIGURES, "others": OTHERS}
+SOLOS = {"figures": FIGURES, "floors": FLOORS, "others": OTHERS}
