@@ -127,7 +127,13 @@ impl Adapter {
         }
     }
 
-    fn list(&self, directory: NodeId, offset: u64, reply: &mut ReplyDirectoryPlus) -> Result<()> {
+    /// Returns a file of each class that will not be asked for.
+    fn list(
+        &self,
+        directory: NodeId,
+        offset: u64,
+        reply: &mut ReplyDirectoryPlus,
+    ) -> Result<Vec<NodeId>> {
         if offset < AFTER_DOT {
             self.read_ahead.reader_entered(directory);
             // The first entries always fit.
@@ -157,15 +163,13 @@ impl Adapter {
             pieces.extend(stat.id.piece().filter(|_| !is_full).map(|_| stat.id));
             !is_full
         })?;
-        // A class that will not be asked for can leave the cache, whose memory is then used again.
         pushed.dedup_by_key(|file| file.slot());
-        let is_done = |file: &NodeId| pieces.first().is_none_or(|next| next.slot() != file.slot());
-        pushed.into_iter().filter(is_done).for_each(|file| self.tree.release(file));
+        pushed.retain(|file| pieces.first().is_none_or(|next| next.slot() != file.slot()));
         if !pieces.is_empty() {
             self.bare_listings.listed(self.inode(directory), is_bare);
             self.pusher.listed(directory, pieces);
         }
-        Ok(())
+        Ok(pushed)
     }
 }
 
@@ -243,7 +247,11 @@ impl Filesystem for Adapter {
         mut reply: ReplyDirectoryPlus,
     ) {
         match self.serve("list", inode, |directory| self.list(directory, offset, &mut reply)) {
-            Ok(()) => reply.ok(),
+            Ok(finished) => {
+                reply.ok();
+                // Their memory is then used again. The reader need not wait while it is freed.
+                finished.into_iter().for_each(|file| self.tree.release(file));
+            }
             Err(errno) => reply.error(errno),
         }
     }
