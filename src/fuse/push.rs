@@ -16,7 +16,7 @@ use super::guard::Guard;
 use crate::error::catch_panic;
 use crate::tree::{NodeId, Tree};
 
-/// Pushed files are read unseen, so after this many listings one is left out, to see if the
+/// Pushed files are read unseen, so after this many listings a file is left out, to see if the
 /// reader still reads.
 const MOST_CREDIT: u32 = 256;
 const CREDIT_EXPIRES: Duration = Duration::from_secs(1);
@@ -46,7 +46,7 @@ struct State {
     credit: u32,
     grant: u32,
     last_listing: Instant,
-    /// The answers that were not pushed since the last grant.
+    /// The answers that were not pushed in whole since the last grant.
     skipped: u32,
     pushing: usize,
     /// A push can wait for a read of the same page, so a thread must always be left to serve that.
@@ -103,6 +103,11 @@ impl Pusher {
         };
         if !state.start() {
             return if state.skipped > LISTINGS_WITHOUT_READING { files } else { Vec::new() };
+        }
+        if state.credit == 0 {
+            // A request for this file shows that the reader still reads, and earns new credit.
+            files.remove(0);
+            state.skipped += 1;
         }
         drop(state);
         let guard = self.guard.get_or_init(|| {
