@@ -79,7 +79,7 @@ impl ReadAhead {
                 MutexGuard::unlocked(&mut state, || walk.enter(directory, None, self.most_bytes));
             } else if !self.may_go_on(&state) || walk.is_over() {
                 self.wake.wait(&mut state);
-            } else if walk.pending.last().is_some_and(is_class) {
+            } else if walk.pending.last().is_some_and(is_class) && state.is_reader_close() {
                 MutexGuard::unlocked(&mut state, || self.render_classes(&mut walk.pending));
             } else if let Some((directory, _)) = walk.pending.pop() {
                 state.ahead.push_back((directory, 0));
@@ -117,6 +117,11 @@ impl ReadAhead {
 }
 
 impl State {
+    /// While it is not, more threads would only take the processors from it.
+    fn is_reader_close(&self) -> bool {
+        self.ahead.len() < self.lead / 4
+    }
+
     /// The reader may have passed the directory in the meantime.
     fn note_bytes(&mut self, directory: NodeId, bytes: u64) {
         if let Some((_, noted)) = self.ahead.iter_mut().rfind(|(known, _)| *known == directory) {
