@@ -81,7 +81,10 @@ impl ReadAhead {
                 self.wake.wait(&mut state);
             } else if walk.pending.last().is_some_and(is_class) && state.is_reader_close() {
                 MutexGuard::unlocked(&mut state, || self.render_classes(&mut walk.pending));
-            } else if let Some((directory, _)) = walk.pending.pop() {
+            } else if let Some((directory, kind)) = walk.pending.pop() {
+                if kind == Kind::Directory {
+                    self.start_next_package(&walk.pending);
+                }
                 state.ahead.push_back((directory, 0));
                 let room = self.most_bytes - state.bytes_ahead;
                 let bytes = MutexGuard::unlocked(&mut state, || walk.enter(directory, None, room));
@@ -99,6 +102,14 @@ impl ReadAhead {
             && state.bytes_ahead < self.most_bytes
             && state.restart.is_none()
             && !state.is_stopped
+    }
+
+    /// Gives the workers something to do while the slowest class of a package holds up the walk.
+    fn start_next_package(&self, pending: &[Pending]) {
+        if let Some(&(next, _)) = pending.iter().rfind(|next| !is_class(next)) {
+            let (tree, room) = (Arc::clone(&self.tree), self.most_bytes / 4);
+            rayon::spawn(move || drop(list(&*tree, next, None, room)));
+        }
     }
 
     /// Takes the classes that come next. They hold no directories, so all processors can share them.
