@@ -19,9 +19,12 @@ def cold(arguments: str, command: str, *, is_slow: bool = False) -> Run:
 
 
 def peak_memory(command: str) -> str:
-    """Runs a command or a pipeline for the peak memory of its first process."""
+    """Runs a command or a pipeline for the peak memory of its first process.
+
+    The status 1 is no error, since `diff` and `check` end with it when they find something.
+    """
     return (
-        f"/usr/bin/time -qf %M -o peak {command} >/dev/null;"
+        f"/usr/bin/time -qf %M -o peak {command} >/dev/null || [ $? = 1 ];"
         """ awk '{ printf "%d MiB", $1 / 1024 }' peak"""
     )
 
@@ -258,7 +261,7 @@ FLOORS = [
            Run("jarfs cat --view classes base17.jar >/dev/null")),
     Figure("`export --view classes` of Guava",
            emptied("jarfs export --view classes guava.jar out")),
-    Figure("`check` of Guava", Run("jarfs check --jdk jdk17 guava.jar >/dev/null || true")),
+    Figure("`check` of Guava", Run("jarfs check --jdk jdk17 guava.jar >/dev/null || [ $? = 1 ]")),
 ]  # fmt: skip
 
 OTHER_INPUTS = ("demo.jar", "guava.jar", "scala.jar", "nested.jar", "compressed", "wide.jar",
