@@ -68,7 +68,7 @@ impl BareListings {
         }
     }
 
-    /// Has the kernel forget every bare listing.
+    /// Tells the kernel to forget every bare listing.
     fn withdraw(&self) {
         let State { directories, .. } = std::mem::take(&mut *self.state.lock());
         let Some(kernel) = self.kernel.get() else { return };

@@ -128,7 +128,7 @@ impl ReadAhead {
 }
 
 impl State {
-    /// While it is not, more threads would only take the processors from it.
+    /// While the reader is far behind, more threads would only take the processors from it.
     fn is_reader_close(&self) -> bool {
         self.ahead.len() < self.lead / 4
     }
