@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 
 use super::class_tree::ClassTree;
 use super::node::{Bytes, Kind, NodeId, Stat, take_slots};
@@ -24,6 +24,9 @@ pub struct ReloadingTree {
     store: Arc<Store>,
     build: Build,
     current: Followed<Generation>,
+    /// The same, for requests below the root. They may run on rayon's threads, which a build needs, so
+    /// they must never wait for one.
+    built: RwLock<Option<Generation>>,
     /// The slots of outdated trees that [`Tree::refresh`] has not returned yet.
     retired: Mutex<Vec<Range<u64>>>,
 }
@@ -33,14 +36,14 @@ struct Generation {
     tree: Arc<dyn Tree>,
     /// The tree's slots are this one and all later ones.
     first_slot: u64,
-    built: SystemTime,
+    time: SystemTime,
 }
 
 impl ReloadingTree {
     /// Fails if the first build does. A later failure shows as a `.error` file.
     pub fn new(store: Arc<Store>, build: Build, progress: Progress) -> Result<Self> {
-        let (current, retired) = Default::default();
-        let this = Self { root: NodeId::fresh(), store, build, current, retired };
+        let (current, built, retired) = Default::default();
+        let this = Self { root: NodeId::fresh(), store, build, current, built, retired };
         this.generation(|observer| (this.build)(observer, progress))?;
         Ok(this)
     }
@@ -52,11 +55,18 @@ impl ReloadingTree {
         self.current.get(&self.store.untracked(), |observer, outdated| {
             outdated.inspect(|outdated| self.retire(outdated));
             let first_slot = take_slots(0).start;
-            Ok(Generation { tree: build(observer)?, first_slot, built: SystemTime::now() })
+            let generation =
+                Generation { tree: build(observer)?, first_slot, time: SystemTime::now() };
+            Ok(self.built.write().insert(generation).clone())
         })
     }
 
+    fn built_tree(&self) -> Option<Arc<dyn Tree>> {
+        self.built.read().as_ref().map(|generation| Arc::clone(&generation.tree))
+    }
+
     fn retire(&self, outdated: &Generation) {
+        self.built.write().take_if(|built| built.first_slot == outdated.first_slot);
         self.retired.lock().push(outdated.first_slot..take_slots(0).start);
     }
 
@@ -66,24 +76,16 @@ impl ReloadingTree {
                 if !cause.is_permanent() {
                     observer.distrust();
                 }
-                self.error_tree(&cause)
+                error_tree(&self.store, &cause)
             }))
         })
-    }
-
-    fn error_tree(&self, cause: &Error) -> Arc<dyn Tree> {
-        let now = SystemTime::now();
-        let top = Location::top(fixed(vec![Entry::error("source", cause, now)]), &[]);
-        let linked = FollowedClassPath::new(&self.store, Default::default(), JdkChoice::None);
-        let renderer = Renderer::new(&top, view::Options::default(), linked, None, Arc::default());
-        Arc::new(ClassTree::new(&self.store, top, now, renderer, &self.store.untracked(), false))
     }
 
     /// The tree that has `node`, and its own number for it. Every path starts at the root, so only
     /// the root looks for changes.
     fn tree_of(&self, node: NodeId) -> Result<(Arc<dyn Tree>, NodeId)> {
         if node != self.root {
-            return Ok((self.current.last().ok_or(Error::Stale)?.tree, node));
+            return Ok((self.built_tree().ok_or(Error::Stale)?, node));
         }
         let tree = self.up_to_date()?.tree;
         let root = tree.root();
@@ -95,6 +97,14 @@ impl ReloadingTree {
     }
 }
 
+fn error_tree(store: &Arc<Store>, cause: &Error) -> Arc<dyn Tree> {
+    let now = SystemTime::now();
+    let top = Location::top(fixed(vec![Entry::error("source", cause, now)]), &[]);
+    let linked = FollowedClassPath::new(store, Default::default(), JdkChoice::None);
+    let renderer = Renderer::new(&top, view::Options::default(), linked, None, Arc::default());
+    Arc::new(ClassTree::new(store, top, now, renderer, &store.untracked(), false))
+}
+
 impl Tree for ReloadingTree {
     fn root(&self) -> NodeId {
         self.root
@@ -104,7 +114,7 @@ impl Tree for ReloadingTree {
         if node != self.root {
             return self.tree_of(node)?.0.stat(node);
         }
-        Ok(self.as_entry_of(node, Stat::new(node, Kind::Directory, 0, self.up_to_date()?.built)))
+        Ok(self.as_entry_of(node, Stat::new(node, Kind::Directory, 0, self.up_to_date()?.time)))
     }
 
     fn parent(&self, directory: NodeId) -> Result<NodeId> {
@@ -132,13 +142,13 @@ impl Tree for ReloadingTree {
     }
 
     fn release(&self, node: NodeId) {
-        if let Some(generation) = self.current.last() {
-            generation.tree.release(node);
+        if let Some(tree) = self.built_tree() {
+            tree.release(node);
         }
     }
 
     fn estimate(&self) -> u64 {
-        self.current.last().map_or(0, |generation| generation.tree.estimate())
+        self.built_tree().map_or(0, |tree| tree.estimate())
     }
 
     /// The next build waits until somebody asks, since the source may change many more times.
@@ -153,5 +163,40 @@ impl Tree for ReloadingTree {
 
     fn observers(&self) -> Vec<Observer> {
         self.current.observer().into_iter().collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc::channel;
+    use std::time::Duration;
+
+    use super::*;
+    use crate::source::host::HostOptions;
+
+    #[test]
+    fn an_old_node_is_stale_at_once_while_the_tree_is_built_again() {
+        let store = Store::new(HostOptions { follows: true, excluded: None }, None, 1 << 20);
+        let ((started, starts), (allow, allowed)) = (channel(), channel());
+        let (own, allowed) = (Arc::clone(&store), Mutex::new(allowed));
+        let build = move |observer: &Observer, _: Progress| {
+            observer.distrust();
+            started.send(()).unwrap();
+            allowed.lock().recv_timeout(Duration::from_secs(20)).expect("a request has waited");
+            Ok(error_tree(&own, &Error::Stale))
+        };
+        allow.send(()).unwrap();
+        let tree = ReloadingTree::new(store, Box::new(build), &|| ()).unwrap();
+        let old = tree.built_tree().unwrap().root();
+        starts.recv().unwrap();
+        assert!(tree.stat(old).is_ok());
+        std::thread::scope(|scope| {
+            // A change is noticed at most twice a second.
+            std::thread::sleep(Duration::from_millis(600));
+            scope.spawn(|| tree.stat(tree.root()).unwrap());
+            starts.recv_timeout(Duration::from_secs(20)).unwrap();
+            assert!(matches!(tree.stat(old), Err(Error::Stale)));
+            allow.send(()).unwrap();
+        });
     }
 }
