@@ -120,8 +120,8 @@ pub fn declarations_of(file: &File, bytes: Option<&[u8]>) -> Result<Lookup> {
 
 /// The model of a class file for a caller that needs it only once. Models with code would fill the
 /// cache, and freeing them much later, on another thread, takes longer than decoding them.
-pub fn unshared_model_of(file: &File, bytes: Option<&[u8]>) -> Result<Lookup> {
-    load(file, bytes, Class::decode)
+pub fn unshared_model_of(file: &File) -> Result<Lookup> {
+    load(file, None, Class::decode)
 }
 
 /// A model depends on no other, so loading cannot deadlock, even if classes refer to each other.

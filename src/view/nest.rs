@@ -97,7 +97,7 @@ impl ClassPath for Related<'_> {
 
     fn with_code(&self, name: &[u8]) -> Option<Arc<Class>> {
         let file = self.lookups.answer(self.neighbours.find_file(name))??;
-        self.answer(name, unshared_model_of(&file, None))
+        self.answer(name, unshared_model_of(&file))
     }
 }
 
