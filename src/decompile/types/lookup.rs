@@ -21,12 +21,11 @@ impl<'a> ClassSymbol<'a> {
     fn members_where(
         &'a self,
         is_method: bool,
-        wanted: impl Fn(&Class, &classfile::Member) -> bool + Copy,
+        wanted: impl Fn(&classfile::Member) -> bool + Copy,
     ) -> impl Iterator<Item = &'a Member<'a>> {
         self.model().into_iter().flat_map(move |class| {
             let models = if is_method { &class.methods } else { &class.fields };
-            let positions =
-                (0..models.len()).filter(move |&position| wanted(class, &models[position]));
+            let positions = (0..models.len()).filter(move |&position| wanted(&models[position]));
             positions.map(move |position| self.member(class, is_method, position))
         })
     }
@@ -51,11 +50,11 @@ impl<'a> ClassSymbol<'a> {
     }
 
     pub fn fields(&'a self) -> impl Iterator<Item = &'a Member<'a>> {
-        self.members_where(false, |_, _| true)
+        self.members_where(false, |_| true)
     }
 
     pub fn methods(&'a self) -> impl Iterator<Item = &'a Member<'a>> {
-        self.members_where(true, |_, _| true)
+        self.members_where(true, |_| true)
     }
 
     /// The fields in which a local or anonymous class keeps the variables that it captures.
@@ -107,8 +106,7 @@ impl<'a> ClassSymbol<'a> {
     }
 
     fn abstract_methods(&'a self) -> impl Iterator<Item = &'a Member<'a>> {
-        let is_abstract =
-            |_: &Class, method: &classfile::Member| method.access_flags & ACC_ABSTRACT != 0;
+        let is_abstract = |method: &classfile::Member| method.access_flags & ACC_ABSTRACT != 0;
         self.ancestors().iter().flat_map(move |class| class.members_where(true, is_abstract))
     }
 
