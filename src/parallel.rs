@@ -1,6 +1,7 @@
 //! Work on all processors whose results are needed in order.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use parking_lot::{Condvar, Mutex};
 
@@ -81,8 +82,10 @@ pub fn map_on_own_threads<Job, Output: Send>(
     work: impl Fn(Job) -> Output + Sync,
 ) -> Result<Vec<Output>> {
     let most_jobs = jobs.size_hint().1.unwrap_or(usize::MAX);
-    let helpers =
-        std::thread::available_parallelism().map_or(1, usize::from).min(most_jobs.max(1)) - 1;
+    // Counting them reads several files of the cgroup, which takes longer than many a job.
+    static PROCESSORS: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    let helpers = most_jobs.clamp(1, *PROCESSORS) - 1;
     let jobs = Mutex::new(jobs.fuse().enumerate());
     let run = || -> Vec<_> {
         let taken = std::iter::from_fn(|| jobs.lock().next());
