@@ -16,7 +16,10 @@ pub struct Answer {
 impl Answer {
     /// The columns must have been escaped.
     pub fn add_line(&mut self, columns: &[&str]) {
-        self.text += &columns.join("\t");
+        for (position, column) in columns.iter().enumerate() {
+            self.text.extend((position > 0).then_some('\t'));
+            self.text += column;
+        }
         self.text.push('\n');
     }
 }

@@ -90,7 +90,7 @@ impl PlaceNames {
     /// As in `Io.java:90`, or `-`.
     pub fn source_line(&self, place: Place) -> String {
         match (&self.source_file, place.line) {
-            (Some(file), Some(line)) => format!("{file}:{line}"),
+            (Some(file), Some(line)) => [file, ":", itoa::Buffer::new().format(line)].concat(),
             _ => "-".to_owned(),
         }
     }

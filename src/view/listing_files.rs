@@ -60,7 +60,7 @@ pub fn add(request: &Request, class: &Class, style: Style, pieces: &mut Pieces) 
     }
     if request.options.refs {
         let added = request.refs_of(class).map(|text| {
-            pieces.add(request.file_name(".refs"), |buffer| buffer.extend(text.bytes()))
+            pieces.add(request.file_name(".refs"), |buffer| buffer.extend(text.as_bytes()))
         });
         report_fault(added, pieces)?;
     }

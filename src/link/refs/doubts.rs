@@ -91,12 +91,9 @@ impl Doubts {
                 names.iter().map(|name| NameHash::of(owner).member(NameHash::of(name)))
             })
             .collect();
-        for uses in index
-            .classes_with(keys.iter().copied())
-            .iter()
-            .flat_map(|class| index.uses_in(resolver, class))
-        {
-            for (_, _, used) in uses.used() {
+        for class in index.classes_with(keys.iter().copied()) {
+            let Ok(uses) = index.uses_in(resolver, &class) else { continue };
+            for (_, _, used) in uses.used(&class.1) {
                 ResolvedUse::new(resolver, &used)
                     .resolved
                     .err()

@@ -38,6 +38,8 @@ pub struct Index {
     pub(super) missing_supertypes: BTreeSet<Name>,
     pub(super) faults: BTreeSet<String>,
     uses: Cache,
+    /// Whether every class will be asked about, so that every use in a class is wanted in the end.
+    keeps_all_uses: bool,
 }
 
 struct Batch {
@@ -74,6 +76,7 @@ impl Index {
             missing_supertypes: BTreeSet::new(),
             faults: class_path.damaged_roots().into_iter().collect(),
             uses: Cache::new(limits::USES_CACHE_SIZE, 1),
+            keeps_all_uses: matches!(mentions, Mentions::OfAllClasses),
         };
         for (batch, number) in index.batches.iter_mut().zip(0..) {
             let supertypes = std::mem::take(&mut batch.scanned.supertypes).into_iter();
@@ -175,7 +178,7 @@ impl Index {
         names
     }
 
-    /// Decodes the class, unless an earlier question has asked it for the same keys.
+    /// Decodes the class, unless its uses with these keys are kept from an earlier question.
     pub(super) fn uses_in(
         &self,
         resolver: &Resolver,
@@ -184,8 +187,9 @@ impl Index {
         let &((batch, at), ref keys) = candidate;
         let Batch { root, contents, start, .. } = &self.batches[batch as usize];
         let located = &contents.classes[start + at as usize];
-        self.uses.get_or_load(version_of(candidate), || {
-            ClassUses::read(resolver, root, located, keys).context(located.path())
+        let wanted = (!self.keeps_all_uses).then_some(&keys[..]);
+        self.uses.get_or_load(version_of((batch, at, wanted)), || {
+            ClassUses::read(resolver, root, located, wanted).context(located.path())
         })
     }
 }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::family::Family;
 use super::found::{Found, UseId};
-use super::index::{Candidate, ClassId, Index};
+use super::index::{Candidate, Index};
 use super::keys::{Key, NameHash};
 use super::resolved_use::ResolvedUse;
 use super::target::{Kind, Target, is_inheritable, may_override_in};
@@ -34,6 +34,8 @@ pub struct Level<'a> {
     wanted: HashMap<Key, SmallVec<[u32; 2]>>,
     /// On the levels after the first, the uses that have their lines already.
     reported: Option<&'a HashSet<UseId>>,
+    /// No level follows the last, so it need not note its callers or the uses that it reports.
+    is_last: bool,
 }
 
 /// Each target that a use reaches: how, its position, and its symbol.
@@ -45,6 +47,7 @@ impl<'a> Level<'a> {
         index: &'a Index,
         targets: &'a [Target],
         reported: Option<&'a HashSet<UseId>>,
+        is_last: bool,
     ) -> Result<Self> {
         let class_of = |target: &'a Target| is_inheritable(target).then(|| target.class_name());
         let classes: HashSet<_> = targets.iter().filter_map(class_of).collect();
@@ -62,6 +65,7 @@ impl<'a> Level<'a> {
             cut_short,
             wanted,
             reported,
+            is_last,
         };
         level.choose_keys();
         Ok(level)
@@ -94,8 +98,8 @@ impl<'a> Level<'a> {
 
     pub fn find_uses(&self) -> Result<Vec<Found>> {
         let classes = self.index.classes_with(self.wanted.keys().copied());
-        self.for_each_class(&classes, |found, id, uses, known| {
-            self.add_uses(found, id, uses, known)
+        self.for_each_class(&classes, |found, candidate, uses, known| {
+            self.add_uses(found, candidate, uses, known)
         })
     }
 
@@ -103,7 +107,7 @@ impl<'a> Level<'a> {
     pub fn for_each_class<Memory: Default>(
         &self,
         classes: &[Candidate],
-        search: impl Fn(&mut Found, ClassId, &ClassUses, &mut Memory) + Sync,
+        search: impl Fn(&mut Found, &Candidate, &ClassUses, &mut Memory) + Sync,
     ) -> Result<Vec<Found>> {
         let batches = map_on_own_threads(classes.chunks(BATCH_SIZE), |batch| {
             let (mut found, mut memory) = (Found::default(), Memory::default());
@@ -111,7 +115,10 @@ impl<'a> Level<'a> {
                 match self.index.uses_in(self.resolver, candidate) {
                     Ok(uses) => {
                         found.faults.extend(uses.fault.clone());
-                        search(&mut found, candidate.0, &uses, &mut memory);
+                        let start = found.lines.len();
+                        search(&mut found, candidate, &uses, &mut memory);
+                        // The classes come mostly in order, so this leaves little to sort in the end.
+                        found.lines[start..].sort_unstable();
                     }
                     Err(error) if error.is_permanent() => found.faults.push(error.to_string()),
                     Err(error) => return Err(error),
@@ -125,16 +132,17 @@ impl<'a> Level<'a> {
     fn add_uses(
         &self,
         found: &mut Found,
-        id: ClassId,
+        (id, wanted): &Candidate,
         uses: &ClassUses,
         known: &mut HashMap<(How, Vec<u8>), Reached>,
     ) {
         let mut callers = Vec::new();
-        for (position, key, used) in uses.used() {
-            let use_id = (id, version_of(used));
+        for (position, key, used) in uses.used(wanted) {
+            let use_id = || (*id, version_of(used));
             let by_owner = self.reported.is_none().then(|| NameHash::of(used.class).owner());
             let candidates = [Some(key), by_owner].map(|key| self.wanted.get(&key?));
-            if candidates == [None, None] || self.reported.is_some_and(|all| all.contains(&use_id))
+            if candidates == [None, None]
+                || self.reported.is_some_and(|all| all.contains(&use_id()))
             {
                 continue;
             }
@@ -154,9 +162,10 @@ impl<'a> Level<'a> {
                     .filter(|&place| !is_supertype || place != Place::HEADER)
                 {
                     found.add(*kind, *target, symbol, uses, place);
-                    callers.extend(place.method(uses.methods.len()).filter(|_| kind.has_caller()));
+                    let is_followed = kind.has_caller() && !self.is_last;
+                    callers.extend(place.method(uses.methods.len()).filter(|_| is_followed));
                 }
-                found.reported.push(use_id);
+                found.reported.extend((!self.is_last).then(use_id));
             }
         }
         if !callers.is_empty() {

@@ -148,7 +148,8 @@ impl Question {
         let (mut reported, mut followed) = (HashSet::default(), HashSet::default());
         for level in 1..=depth {
             followed.extend(targets.iter().filter_map(Target::member).cloned());
-            let search = Level::new(resolver, index, &targets, (level > 1).then_some(&reported))?;
+            let earlier = (level > 1).then_some(&reported);
+            let search = Level::new(resolver, index, &targets, earlier, level == depth)?;
             let mut all = search.find_uses()?;
             if level == 1 {
                 all.extend(search.find_subtypes()?);
@@ -166,14 +167,12 @@ impl Question {
                 reported.extend(found.reported);
                 answer.faults.extend(found.faults);
             }
-            lines.sort_unstable();
+            lines.sort();
             lines.dedup();
             for line in lines {
                 answer.add_line(&[line.kind.name(), &line.symbol, &line.path, &line.source_line]);
             }
-            callers.retain(|caller| {
-                level < depth && is_worth_following(caller) && followed.insert(caller.clone())
-            });
+            callers.retain(|caller| is_worth_following(caller) && followed.insert(caller.clone()));
             targets = callers.iter().map(|caller| as_target(resolver, caller)).collect();
             if targets.is_empty() {
                 break;

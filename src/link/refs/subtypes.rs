@@ -6,7 +6,6 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::found::Found;
-use super::index::ClassId;
 use super::keys::NameHash;
 use super::level::Level;
 use super::target::{Kind, Target, is_subtype};
@@ -31,7 +30,7 @@ impl Level<'_> {
         subtypes.sort_unstable();
         subtypes.dedup();
         let subtypes: Vec<_> = subtypes.into_iter().map(|id| (id, SmallVec::new())).collect();
-        self.for_each_class(&subtypes, |found, _: ClassId, uses, (): &mut ()| {
+        self.for_each_class(&subtypes, |found, _, uses, (): &mut ()| {
             let above =
                 by_class.iter().filter(|(name, _)| is_subtype(self.resolver, &uses.class, name));
             for &at in above.flat_map(|(_, positions)| positions) {

@@ -1,4 +1,4 @@
-//! The uses in one class that have some keys, in a form that is small enough to keep.
+//! The uses in one class, in a form that is small enough to keep.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -37,6 +37,27 @@ pub struct Used<Text> {
     pub descriptor: Text,
 }
 
+#[derive(Clone, Copy)]
+struct UseKeys {
+    own: Key,
+    /// That of all uses through the same class.
+    owner: Key,
+}
+
+impl UseKeys {
+    fn of(used: &Used<Cow<[u8]>>) -> Self {
+        let class = NameHash::of(&used.class);
+        match used.how {
+            How::Mention => Self { own: class.mention(), owner: class.mention() },
+            _ => Self { own: class.member(NameHash::of(&used.name)), owner: class.owner() },
+        }
+    }
+
+    fn are_among(self, sorted: &[Key]) -> bool {
+        sorted.binary_search(&self.own).is_ok() || sorted.binary_search(&self.owner).is_ok()
+    }
+}
+
 pub struct ClassUses {
     pub class: Arc<DeclaredClass>,
     pub place_names: PlaceNames,
@@ -45,29 +66,30 @@ pub struct ClassUses {
     /// Why some uses may be left out.
     pub fault: Option<String>,
     names: Names,
-    /// Each with the key by which it is asked for.
-    used: Box<[(Key, Used<Span>)]>,
+    used: Box<[Used<Span>]>,
+    /// For each of `used`, the keys by which it is asked for.
+    keys: Box<[UseKeys]>,
     /// Each position in `used` with a place that uses it, sorted.
     places: Box<[(u32, Place)]>,
 }
 
 impl ClassUses {
-    /// Keeps the uses that have one of the sorted `keys`, or whose owner has.
+    /// Keeps the uses that have one of the sorted keys in `wanted`, or with `None` all of them.
     pub fn read(
         resolver: &Resolver,
         root: &Arc<PathRoot>,
         located: &Located,
-        keys: &[Key],
+        wanted: Option<&[Key]>,
     ) -> Result<Self> {
         let copy =
             ClassCopy::new(root, located).ok_or_else(|| Error::invalid("it is not a file"))?;
         let content = read_class(&copy.file)?;
         let class = Class::decode(&content.bytes)?;
         let (mut names, mut spans) = (Names::builder(&class.pool), HashMap::default());
-        let (mut used, mut positions, mut places) = (Vec::new(), HashMap::default(), Vec::new());
+        let (mut used, mut keys) = (Vec::new(), Vec::new());
+        let (mut positions, mut places) = (HashMap::default(), Vec::new());
         for_each_use(&class, |site, one| {
-            let (key, owner) = keys_of(&one);
-            if keys.binary_search(&key).is_err() && keys.binary_search(&owner).is_err() {
+            if wanted.is_some_and(|wanted| !UseKeys::of(&one).are_among(wanted)) {
                 return;
             }
             let position = *positions.entry(one).or_insert_with_key(|one| {
@@ -75,7 +97,8 @@ impl ClassUses {
                     |text| *spans.entry(Cow::clone(text)).or_insert_with(|| names.add_text(text));
                 let (class, name, descriptor) =
                     (add(&one.class), add(&one.name), add(&one.descriptor));
-                used.push((key, Used { how: one.how, class, name, descriptor }));
+                used.push(Used { how: one.how, class, name, descriptor });
+                keys.push(UseKeys::of(one));
                 used.len() as u32 - 1
             });
             places.push((position, Place::of(&class, site)));
@@ -95,19 +118,19 @@ impl ClassUses {
                 .map(|cause| format!("{}: {cause}", located.path())),
             names: names.finish(),
             used: used.into(),
+            keys: keys.into(),
             places: places.into(),
         })
     }
 
-    /// Each thing that is used, with its position and key.
-    pub fn used(&self) -> impl Iterator<Item = (u32, Key, Used<&[u8]>)> {
-        self.used.iter().zip(0..).map(
-            |(&(key, Used { how, class, name, descriptor }), position)| {
-                let [class, name, descriptor] =
-                    [class, name, descriptor].map(|span| &self.names[span]);
-                (position, key, Used { how, class, name, descriptor })
-            },
-        )
+    /// Each thing that is used and has one of the sorted keys in `wanted`, with its position and key.
+    pub fn used(&self, wanted: &[Key]) -> impl Iterator<Item = (u32, Key, Used<&[u8]>)> {
+        let found = self.keys.iter().zip(0..).filter(|(keys, _)| keys.are_among(wanted));
+        found.map(|(&keys, position)| {
+            let Used { how, class, name, descriptor } = self.used[position as usize];
+            let [class, name, descriptor] = [class, name, descriptor].map(|span| &self.names[span]);
+            (position, keys.own, Used { how, class, name, descriptor })
+        })
     }
 
     pub fn places_of(&self, position: u32) -> impl Iterator<Item = Place> {
@@ -118,18 +141,11 @@ impl ClassUses {
 
 impl Weigh for ClassUses {
     fn weight(&self) -> usize {
-        let tables =
-            size_of_val(&*self.methods) + size_of_val(&*self.used) + size_of_val(&*self.places);
+        let tables = size_of_val(&*self.methods)
+            + size_of_val(&*self.used)
+            + size_of_val(&*self.keys)
+            + size_of_val(&*self.places);
         size_of::<Self>() + tables + self.names.heap_size() + self.place_names.heap_size()
-    }
-}
-
-/// The key of the use, and that of its owner.
-fn keys_of(used: &Used<Cow<[u8]>>) -> (Key, Key) {
-    let class = NameHash::of(&used.class);
-    match used.how {
-        How::Mention => (class.mention(), class.mention()),
-        _ => (class.member(NameHash::of(&used.name)), class.owner()),
     }
 }
 
