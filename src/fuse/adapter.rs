@@ -163,7 +163,6 @@ impl Adapter {
             pieces.extend(stat.id.piece().filter(|_| !is_full).map(|_| stat.id));
             !is_full
         })?;
-        pushed.dedup_by_key(|file| file.slot());
         pushed.retain(|file| pieces.first().is_none_or(|next| next.slot() != file.slot()));
         if !pieces.is_empty() {
             self.bare_listings.listed(self.inode(directory), is_bare);

@@ -92,8 +92,9 @@ impl Pusher {
         listed.push_front((directory, files));
     }
 
-    /// Returns the files that will not be asked for: the kernel now has them in whole, or the reader
-    /// reads none. Keeping their text would only scatter the heap, which slows down all that follows.
+    /// Returns a file of each class that will not be asked for: the kernel now has all its files in
+    /// whole, or the reader reads none. Keeping their text would only scatter the heap, which slows
+    /// down all that follows.
     pub fn push_listed(&self, tree: &dyn Tree, directory: NodeId) -> Vec<NodeId> {
         let mut state = self.state.lock();
         let Some(((notifier, connection), mut files)) =
@@ -102,13 +103,12 @@ impl Pusher {
             return Vec::new();
         };
         if !state.start() {
+            files.dedup_by_key(|file| file.slot());
             return if state.skipped > LISTINGS_WITHOUT_READING { files } else { Vec::new() };
         }
-        if state.credit == 0 {
-            // A request for this file shows that the reader still reads, and earns new credit.
-            files.remove(0);
-            state.skipped += 1;
-        }
+        // A request for this file shows that the reader still reads, and earns new credit.
+        let left_out = files.first().copied().filter(|_| state.credit == 0);
+        state.skipped += u32::from(left_out.is_some());
         drop(state);
         let guard = self.guard.get_or_init(|| {
             let guard = Guard::start(*connection);
@@ -123,10 +123,15 @@ impl Pusher {
             Ok(bytes.len() < MOST_OF_ONE_FILE)
         };
         // A file that is not pushed is simply asked for.
-        files.retain(|&file| catch_panic(|| push(file)).unwrap_or(false));
+        let mut finished = Vec::new();
+        for class in files.chunk_by(|one, other| one.slot() == other.slot()) {
+            let wanted = class.iter().filter(|&&file| Some(file) != left_out);
+            let pushed = wanted.filter(|&&file| catch_panic(|| push(file)).unwrap_or(false));
+            finished.extend((pushed.count() == class.len()).then_some(class[0]));
+        }
         self.state.lock().pushing -= 1;
         self.idle.notify_all();
-        files
+        finished
     }
 
     /// Waits for the pushes under way, and allows no more.
