@@ -22,7 +22,7 @@ pub struct Location {
     pub entry: Option<Entry>,
     /// The extensions of the files that a class has in its package's directory, on which the names
     /// in the tree depend. There are none if each class has a directory of its own.
-    class_extensions: Arc<[&'static str]>,
+    pub class_extensions: Arc<[&'static str]>,
     attachments: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
 }
 

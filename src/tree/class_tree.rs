@@ -244,7 +244,7 @@ impl Tree for ClassTree {
             Inside::Rows(directory) => {
                 let rows = self.directories.rows(&directory)?;
                 // A class need not be rendered to learn that it has no file `Main.kt`.
-                let extensions = self.renderer.options.class_extensions();
+                let extensions = &directory.location.class_extensions;
                 let mut candidates = rows.candidates(name).filter(|row| {
                     let extension = &name[row.name().len()..];
                     extension.is_empty()
