@@ -43,7 +43,7 @@ macro_rules! layout {
         pub struct $name { $($(#[$field_meta])* pub $field: $type),* }
 
         impl $crate::classfile::Layout for $name {
-            #[inline]
+            #[inline(always)]
             fn read(reader: &mut $crate::classfile::Reader) -> $crate::classfile::Result<Self> {
                 Ok(Self { $($field: $crate::classfile::Layout::read(reader)?),* })
             }
@@ -66,7 +66,8 @@ macro_rules! tagged {
     }) => {
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq)]
-        pub enum $name { $($(#[$variant_meta])* $variant $({ $($field: $type),* })?),* }
+        #[repr(u8)]
+        pub enum $name { $($(#[$variant_meta])* $variant $({ $($field: $type),* })? = $tag),* }
 
         impl $name {
             #[inline]
@@ -80,7 +81,7 @@ macro_rules! tagged {
         }
 
         impl $crate::classfile::Layout for $name {
-            #[inline]
+            #[inline(always)]
             fn read(reader: &mut $crate::classfile::Reader) -> $crate::classfile::Result<Self> {
                 match <u8 as $crate::classfile::Layout>::read(reader)? {
                     $($tag => Ok(Self::$variant $({

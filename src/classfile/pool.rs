@@ -250,7 +250,7 @@ impl Pool {
 
     #[inline]
     pub fn get(&self, index: impl Into<u16>) -> Constant {
-        self.constants.get(usize::from(index.into())).copied().unwrap_or(Constant::Unusable)
+        *self.constants.get(usize::from(index.into())).unwrap_or(&Constant::Unusable)
     }
 
     #[inline]

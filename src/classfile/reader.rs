@@ -65,7 +65,8 @@ impl<'a> Reader<'a> {
 
     #[inline]
     pub fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
-        let taken = *self.remaining().first_chunk().ok_or_else(|| self.cut_short())?;
+        let taken = self.bytes.get(self.at..self.at + N).and_then(<[u8]>::first_chunk);
+        let taken = *taken.ok_or_else(|| self.cut_short())?;
         self.at += N;
         Ok(taken)
     }
@@ -102,12 +103,13 @@ impl<'a> Reader<'a> {
         }
         let capacity = count.min(self.remaining().len());
         self.charge(capacity * size_of::<T>())?;
-        if self.drops_items {
-            return (0..count).try_for_each(|_| read(self).map(drop)).map(|()| Vec::new());
-        }
-        let mut items = Vec::with_capacity(capacity);
+        let keeps_items = !self.drops_items;
+        let mut items = Vec::with_capacity(if keeps_items { capacity } else { 0 });
         for _ in 0..count {
-            items.push(read(self)?);
+            let item = read(self)?;
+            if keeps_items {
+                items.push(item);
+            }
         }
         Ok(items)
     }
