@@ -67,9 +67,13 @@ fn instructions(text: &mut Text, indent: usize, code: &Code, labels: &Labels, lo
         Some(label) => put!(text, Right(column - 2, label), ": "),
         None => text.indent(column),
     };
+    let start_of = |position: usize| {
+        u32::from(instructions.get(position).map_or(code.bytecode.length, |it| it.at))
+    };
     for position in 0..=instructions.len() {
-        let mut label = labels.label(position);
-        while let Some(note) = notes.take(position) {
+        let start = start_of(position);
+        let mut label = labels.label(start);
+        while let Some(note) = notes.take(start) {
             match note {
                 Note::Start(row) => {
                     locals.start(row);
@@ -97,8 +101,9 @@ fn instructions(text: &mut Text, indent: usize, code: &Code, labels: &Labels, lo
         start_line(text, &mut label);
         instruction::write(text, column, &code.bytecode, current, labels, |slot| {
             // A variable's range starts after the store that gives it its first value.
-            let starting =
-                || notes.starts_at(position + 1).find(|&row| locals.rows[row].slot == slot);
+            let starting = || {
+                notes.starts_at(start_of(position + 1)).find(|&row| locals.rows[row].slot == slot)
+            };
             match current.opcode.stores_local().then(starting).flatten() {
                 Some(row) => Some(locals.rows[row].name),
                 None => locals.name_at(slot, current.at),
@@ -132,7 +137,7 @@ impl Put for FrameKind {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn frame_line(
     text: &mut Text,
     indent: usize,
@@ -142,6 +147,12 @@ fn frame_line(
 ) {
     text.indent(indent);
     text.put(title);
+    if !types.is_empty() {
+        frame_types(text, types, labels);
+    }
+}
+
+fn frame_types(text: &mut Text, types: &[VerificationType], labels: &Labels) {
     for entry in types {
         match *entry {
             VerificationType::Top => text.put(" top"),

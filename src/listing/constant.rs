@@ -29,13 +29,14 @@ pub struct Entry(pub u16);
 impl Put for Entry {
     #[inline]
     fn put(self, text: &mut Text) {
-        text.once(2 * usize::from(self.0), |text| spell(text, text.pool.get(self.0)));
+        text.once(2 * usize::from(self.0), |text| spell(text, self.0));
     }
 }
 
-fn spell(text: &mut Text, constant: Constant) {
+#[inline(never)]
+fn spell(text: &mut Text, index: u16) {
     let pool = text.pool;
-    match constant {
+    match pool.get(index) {
         Constant::Unusable => {}
         Constant::Utf8 { span } => text.put(Name(pool.bytes(span))),
         Constant::Integer { value } => text.put(value),

@@ -28,7 +28,7 @@ impl Put for Hex {
 pub struct Joined<I>(pub &'static str, pub I);
 
 impl<I: IntoIterator<Item: Put>> Put for Joined<I> {
-    #[inline]
+    #[inline(always)]
     fn put(self, text: &mut Text) {
         for (position, item) in self.1.into_iter().enumerate() {
             put!(text, (position > 0).then_some(self.0), item);
@@ -51,17 +51,22 @@ impl<I: IntoIterator<Item: Put>> Put for Clause<I> {
 pub struct Right(pub usize, pub u32);
 
 impl Put for Right {
-    #[inline]
+    #[inline(always)]
     fn put(self, text: &mut Text) {
         let Self(width, number) = self;
         if (5..=16).contains(&width) && number < 10_000 {
             text.indent(width - 4);
             return text.put(Digits::of(number).in_four_columns());
         }
-        let digits = number.checked_ilog10().unwrap_or(0) as usize + 1;
-        text.indent(width.saturating_sub(digits).max(1));
-        text.put(number);
+        put_right(text, width, number);
     }
+}
+
+#[cold]
+fn put_right(text: &mut Text, width: usize, number: u32) {
+    let digits = number.checked_ilog10().unwrap_or(0) as usize + 1;
+    text.indent(width.saturating_sub(digits).max(1));
+    text.put(number);
 }
 
 /// `(0x0021) ACC_PUBLIC, ACC_SUPER`.
@@ -87,6 +92,7 @@ impl Put for Bits {
 pub struct Words(pub &'static str, pub u16, pub &'static flags::Table);
 
 impl Put for Words {
+    #[inline(always)]
     fn put(self, text: &mut Text) {
         let Self(separator, bits, table) = self;
         let named = table.iter().filter(|(bit, _)| bits & bit != 0);

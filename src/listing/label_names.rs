@@ -14,41 +14,33 @@ use crate::classfile::pool::Pool;
 /// All names have at least four digits, which shows that they are no sequence.
 const FIRST_NAME: u32 = 1000;
 
-/// The name of each label, in the order of the code. No two are equal, so a jump that changes its
-/// target always shows. `position_of` gives the position of the instruction at an offset.
-pub fn stable_names(
-    code: &Code,
-    pool: &Pool,
-    position_of: impl Fn(u16) -> usize,
-) -> Vec<(usize, u32)> {
-    let mut kinds = kinds_of_labels(code, pool, position_of);
+/// The offset and name of each label, in the order of the code. No two are equal, so a jump that changes its
+/// target always shows. `start_of` gives the start of the instruction that holds an offset.
+pub fn stable_names(code: &Code, pool: &Pool, start_of: impl Fn(u16) -> u32) -> Vec<(u32, u32)> {
+    let mut kinds = kinds_of_labels(code, pool, start_of);
     // Of all that point at one label, the first counts.
-    kinds.sort_by_key(|(position, _)| *position);
-    kinds.dedup_by_key(|(position, _)| *position);
+    kinds.sort_by_key(|(start, _)| *start);
+    kinds.dedup_by_key(|(start, _)| *start);
     // With at most half of the names in use, a free one is found in two tries on average.
     let choices = if kinds.len() < 4500 { 9000 } else { 900_000 };
     let (mut counts, mut taken) =
         (HashMap::with_capacity(kinds.len()), HashSet::with_capacity(kinds.len()));
-    let name = |(position, kind): (usize, u32)| {
+    let name = |(start, kind): (u32, u32)| {
         let tries = counts.entry(kind).or_insert(0);
         loop {
             *tries += 1;
             let name = FIRST_NAME + scatter(kind, *tries) % choices;
             if taken.insert(name) {
-                return (position, name);
+                return (start, name);
             }
         }
     };
     kinds.into_iter().map(name).collect()
 }
 
-/// A hash for each thing that points at an instruction, with that instruction's position. A `goto`
+/// A hash for each thing that points at an instruction, with that instruction's start. A `goto`
 /// says least about a label, so those come last.
-fn kinds_of_labels(
-    code: &Code,
-    pool: &Pool,
-    position_of: impl Fn(u16) -> usize,
-) -> Vec<(usize, u32)> {
+fn kinds_of_labels(code: &Code, pool: &Pool, start_of: impl Fn(u16) -> u32) -> Vec<(u32, u32)> {
     let instructions = &code.bytecode.instructions;
     let mnemonic = |position: usize| {
         instructions
@@ -61,20 +53,22 @@ fn kinds_of_labels(
         match operand {
             Operand::Target(target) => {
                 let is_goto = opcode.mnemonic() == Opcode::Goto.mnemonic();
-                let neighbour =
-                    if is_goto { position_of(target) } else { position.wrapping_sub(1) };
+                let neighbour = match is_goto {
+                    true => instructions.partition_point(|it| u32::from(it.at) < start_of(target)),
+                    false => position.wrapping_sub(1),
+                };
                 let kind =
                     hash(&[mnemonic(position), mnemonic(neighbour), &[u8::from(target <= at)]]);
-                if is_goto { &mut of_gotos } else { &mut kinds }.push((position_of(target), kind));
+                if is_goto { &mut of_gotos } else { &mut kinds }.push((start_of(target), kind));
             }
             Operand::Switch(number) => {
                 let switch = &code.bytecode.switches[usize::from(number)];
-                kinds.push((position_of(switch.default), hash(&[b"default"])));
+                kinds.push((start_of(switch.default), hash(&[b"default"])));
                 kinds.extend(
                     switch
                         .cases
                         .iter()
-                        .map(|&(key, target)| (position_of(target), hash(&[&key.to_be_bytes()]))),
+                        .map(|&(key, target)| (start_of(target), hash(&[&key.to_be_bytes()]))),
                 );
             }
             _ => {}
@@ -84,7 +78,7 @@ fn kinds_of_labels(
         // The end of a long name tells as much as all of it, in bounded time.
         let caught = pool.name(row.catch_type).rchunks(64).next().unwrap_or_default();
         for (offset, column) in [row.start_pc, row.end_pc, row.handler_pc].into_iter().zip(0u8..) {
-            kinds.push((position_of(offset), hash(&[caught, &[column]])));
+            kinds.push((start_of(offset), hash(&[caught, &[column]])));
         }
     }
     kinds.extend(of_gotos);

@@ -7,18 +7,17 @@ use crate::classfile::annotation::TypeAnnotation;
 use crate::classfile::attribute::Body;
 use crate::classfile::code::Code;
 use crate::classfile::frame::{VerificationType, with_offsets};
-use crate::classfile::instruction::Operand;
+use crate::classfile::instruction::{Instruction, Operand};
 use crate::classfile::pool::Pool;
 
+/// In place of a label, for an instruction that has none and for an offset inside an instruction.
 const UNLABELLED: u32 = u32::MAX;
-const NO_START: u16 = u16::MAX;
+const NO_START: u32 = u32::MAX - 1;
 
-pub struct Labels {
-    /// By offset, the position of the instruction that starts there. It is empty where too few
-    /// offsets are looked up to pay for it.
-    starts: Vec<u16>,
-    /// By position, the instruction's offset and label. The end counts as one more.
-    instructions: Vec<(u16, u32)>,
+pub struct Labels<'a> {
+    instructions: &'a [Instruction],
+    /// The label at each offset. The end of the code counts as one more instruction.
+    by_offset: Vec<u32>,
 }
 
 /// A label, and the bytes past it where an offset is not that of an instruction: `3` or `3+1`.
@@ -45,19 +44,15 @@ impl Position {
     }
 }
 
-impl Labels {
+impl<'a> Labels<'a> {
     /// The labels count up from 0.
-    pub fn new(code: &Code) -> Self {
+    pub fn new(code: &'a Code) -> Self {
         let mut labels = Self::unmarked(code);
-        labels.starts = vec![NO_START; usize::from(code.bytecode.length) + 1];
-        for (position, &(at, _)) in labels.instructions.iter().enumerate() {
-            labels.starts[usize::from(at)] = position as u16;
-        }
         labels.mark_jumps(code);
-
         code.attributes.iter().for_each(|attribute| labels.mark_table(&attribute.body));
         // Without a branch, which could not be predicted.
-        labels.instructions.iter_mut().fold(0, |next, (_, label)| {
+        starts(code).fold(0, |next, start| {
+            let label = &mut labels.by_offset[start];
             let is_marked = *label != UNLABELLED;
             *label |= next;
             next + u32::from(is_marked)
@@ -66,26 +61,24 @@ impl Labels {
     }
 
     /// The labels of the diff view: only jumps and handlers make one, and it has a stable name.
-    pub fn for_diff(code: &Code, pool: &Pool) -> Self {
+    pub fn for_diff(code: &'a Code, pool: &Pool) -> Self {
         let mut labels = Self::unmarked(code);
-        for (position, name) in stable_names(code, pool, |offset| labels.containing(offset.into()))
-        {
-            labels.instructions[position].1 = name;
+        for (start, name) in stable_names(code, pool, |offset| labels.start_of(offset.into())) {
+            labels.by_offset[start as usize] = name;
         }
         labels
     }
 
-    fn unmarked(code: &Code) -> Self {
-        let bytecode = &code.bytecode;
-        let offsets =
-            bytecode.instructions.iter().map(|instruction| instruction.at).chain([bytecode.length]);
-        Self { starts: Vec::new(), instructions: offsets.map(|at| (at, UNLABELLED)).collect() }
+    fn unmarked(code: &'a Code) -> Self {
+        let mut by_offset = vec![NO_START; usize::from(code.bytecode.length) + 1];
+        starts(code).for_each(|start| by_offset[start] = UNLABELLED);
+        Self { instructions: &code.bytecode.instructions, by_offset }
     }
 
     #[inline]
     fn mark(&mut self, offset: impl Into<u32>) {
-        let position = self.containing(offset.into());
-        self.instructions[position].1 = 0;
+        let start = self.start_of(offset.into());
+        self.by_offset[start as usize] = 0;
     }
 
     fn mark_range(&mut self, start: u16, length: u16) {
@@ -152,32 +145,43 @@ impl Labels {
         }
     }
 
-    /// The position of the instruction that holds `offset`; one past the last for the end.
+    /// Where the instruction that holds `offset` starts. Past the last one, that is the end of the code.
     #[inline]
-    pub fn containing(&self, offset: u32) -> usize {
-        match self.starts.get(offset as usize) {
-            Some(&position) if position != NO_START => position.into(),
-            _ => self.instructions.partition_point(|&(at, _)| u32::from(at) <= offset) - 1,
+    pub fn start_of(&self, offset: u32) -> u32 {
+        match self.by_offset.get(offset as usize) {
+            Some(&label) if label != NO_START => offset,
+            _ => self.start_before(offset),
         }
     }
 
+    #[cold]
+    fn start_before(&self, offset: u32) -> u32 {
+        let end = self.by_offset.len() as u32 - 1;
+        let count = self.instructions.partition_point(|it| u32::from(it.at) <= offset);
+        if offset > end { end } else { self.instructions[count - 1].at.into() }
+    }
+
+    /// The label of the instruction that starts at this offset.
     #[inline]
-    pub fn label(&self, position: usize) -> Option<u32> {
-        Some(self.instructions[position].1).filter(|&label| label != UNLABELLED)
+    pub fn label(&self, start: u32) -> Option<u32> {
+        Some(self.by_offset[start as usize]).filter(|&label| label != UNLABELLED)
     }
 
     #[inline]
     pub fn position(&self, offset: impl Into<u32>) -> Position {
         let offset = offset.into();
-        let position = self.containing(offset);
-        Position {
-            label: self.label(position),
-            past: offset - u32::from(self.instructions[position].0),
-        }
+        let start = self.start_of(offset);
+        Position { label: self.label(start), past: offset - start }
     }
 
     /// Outside code there are no labels, and the offset shows as it is.
     pub fn position_in(labels: Option<&Self>, offset: u32) -> Position {
         labels.map_or(Position { label: None, past: offset }, |labels| labels.position(offset))
     }
+}
+
+/// The offset of each instruction, and then that of the end.
+fn starts(code: &Code) -> impl Iterator<Item = usize> {
+    let bytecode = &code.bytecode;
+    bytecode.instructions.iter().map(|it| it.at).chain([bytecode.length]).map(usize::from)
 }

@@ -62,7 +62,7 @@ impl<'a> Locals<'a> {
             _ => None,
         });
         let key = |row: &LocalVariable| (row.start_pc, row.length, row.slot);
-        let mut generic: Vec<_> = generic.flatten().map(|row| (row, false)).collect();
+        let mut generic: SmallVec<[_; 8]> = generic.flatten().map(|row| (row, false)).collect();
         generic.sort_by_key(|(row, _)| key(row));
         let mut rows = self.rows;
         for row in if generic.is_empty() { &mut [][..] } else { rows.to_mut() } {

@@ -83,7 +83,7 @@ impl<'a> Text<'a> {
         self.out.len() > limits::TEXT_SIZE
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn put(&mut self, item: impl Put) {
         item.put(self);
     }
@@ -141,7 +141,7 @@ impl<'a> Text<'a> {
 }
 
 impl Put for &str {
-    #[inline]
+    #[inline(always)]
     fn put(self, text: &mut Text) {
         text.out.extend_from_slice(self.as_bytes());
     }
@@ -163,7 +163,17 @@ pub struct Digits {
 impl Digits {
     #[inline]
     pub fn of(small: u32) -> Self {
-        let digits = u32::from_le_bytes([1000, 100, 10, 1].map(|unit| (small / unit % 10) as u8));
+        /// The two digits of each number below 100, which saves most of the divisions.
+        static PAIRS: [u16; 100] = {
+            let (mut pairs, mut number) = ([0; 100], 0);
+            while number < 100 {
+                pairs[number as usize] = u16::from_le_bytes([number / 10, number % 10]);
+                number += 1;
+            }
+            pairs
+        };
+        let [high, low] = [small / 100, small % 100].map(|it| u32::from(PAIRS[it as usize]));
+        let digits = high | low << 16;
         let zeros = (digits | 1 << 24).trailing_zeros() / 8;
         Self { ascii: (digits | 0x3030_3030) >> (8 * zeros), count: 4 - zeros as usize }
     }
@@ -200,7 +210,7 @@ macro_rules! decimal {
 decimal!(u8, u16, i16, u32, i32, i64, usize);
 
 impl<T: Put> Put for Option<T> {
-    #[inline]
+    #[inline(always)]
     fn put(self, text: &mut Text) {
         if let Some(item) = self {
             text.put(item);
@@ -209,7 +219,7 @@ impl<T: Put> Put for Option<T> {
 }
 
 impl<A: Put, B: Put> Put for (A, B) {
-    #[inline]
+    #[inline(always)]
     fn put(self, text: &mut Text) {
         put!(text, self.0, self.1);
     }
