@@ -2,6 +2,7 @@
 
 use super::attribute::{Attribute, Attributes, BootstrapMethod, InnerClass, Place};
 use super::flags::{ACC_BRIDGE, ACC_IDENTITY, ACC_INTERFACE, ACC_MODULE, ACC_STRICT_INIT};
+use super::member_names::NameHashes;
 use super::pool::{ClassIndex, OptionalClass, Pool, Utf8Index};
 use super::{Error, Layout, Reader, Rest, Result};
 
@@ -30,6 +31,7 @@ pub struct Class {
     /// The first limit for which an attribute was left undecoded.
     pub refusal: Option<Error>,
     heap_size: usize,
+    pub(super) name_hashes: NameHashes,
 }
 
 layout! {
@@ -115,6 +117,7 @@ impl Class {
             trailing: Rest::read(&mut reader)?.0,
             heap_size: size_of::<Self>() + reader.heap_size(),
             refusal: reader.refusal,
+            name_hashes: NameHashes::default(),
             pool,
         })
     }
@@ -169,9 +172,12 @@ impl Class {
     /// Whether [`Self::referenced_size`] is over `limit`, for a class file of this size. Most are so
     /// small that nothing need be counted: a use takes a byte, and an entry has at most three texts.
     pub fn refers_to_more_than(&self, limit: usize, file_size: usize) -> bool {
+        let may_be_over = |longest_text: usize| file_size * 3 * longest_text > limit;
         let lengths =
             (0..self.pool.constants.len()).map(|index| self.pool.utf8(index as u16).len());
-        file_size * 3 * lengths.max().unwrap_or(0) > limit && self.referenced_size() > limit
+        may_be_over(file_size)
+            && may_be_over(lengths.max().unwrap_or(0))
+            && self.referenced_size() > limit
     }
 
     /// A close estimate of the memory that the model took when it was decoded, with the

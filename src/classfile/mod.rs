@@ -15,6 +15,7 @@ mod error;
 pub mod flags;
 pub mod frame;
 pub mod instruction;
+mod member_names;
 pub mod module;
 pub mod mutf8;
 pub mod names;

@@ -2,6 +2,8 @@
 
 use std::cell::{Cell, OnceCell};
 
+use smallvec::{SmallVec, smallvec};
+
 use super::nesting::Nesting;
 use super::{Member, Name, Type, TypeScope, Types};
 use crate::classfile::Class;
@@ -13,17 +15,20 @@ use crate::limits;
 
 pub struct ClassSymbol<'a> {
     pub name: Name<'a>,
+    /// The package and the rest of the name.
+    name_parts: (Name<'a>, Name<'a>),
     pub types: &'a Types<'a>,
     model: OnceCell<Option<&'a Class>>,
     pub(super) nesting: Cell<Option<Option<Nesting<'a>>>>,
     parameters: Cell<Option<&'a [Type<'a>]>>,
     all_parameters: Cell<Option<&'a [Type<'a>]>>,
     supertypes: Cell<Option<&'a [Type<'a>]>>,
+    direct_ancestors: OnceCell<&'a [&'a ClassSymbol<'a>]>,
     ancestors: OnceCell<&'a [&'a ClassSymbol<'a>]>,
     /// The fields, and then the methods.
     pub(super) members: OnceCell<&'a [Cell<Option<&'a Member<'a>>>]>,
-    /// In the same order. They are searched far more often than a member is needed.
-    pub(super) member_names: OnceCell<&'a [Name<'a>]>,
+    /// The simple and the internal name of each member class that this class declares.
+    member_classes: OnceCell<&'a [(Name<'a>, Name<'a>)]>,
 }
 
 /// Computes a fact once. If that leads back to the same fact, the inner question gets `meanwhile`.
@@ -42,27 +47,19 @@ pub(super) fn once<T: Copy>(
 
 impl<'a> ClassSymbol<'a> {
     pub(super) fn new(types: &'a Types<'a>, name: Name<'a>) -> Self {
-        let (
-            model,
-            nesting,
-            parameters,
-            all_parameters,
-            supertypes,
-            ancestors,
-            members,
-            member_names,
-        ) = Default::default();
         Self {
             name,
+            name_parts: split_name(name),
             types,
-            model,
-            nesting,
-            parameters,
-            all_parameters,
-            supertypes,
-            ancestors,
-            members,
-            member_names,
+            model: OnceCell::new(),
+            nesting: Cell::new(None),
+            parameters: Cell::new(None),
+            all_parameters: Cell::new(None),
+            supertypes: Cell::new(None),
+            direct_ancestors: OnceCell::new(),
+            ancestors: OnceCell::new(),
+            members: OnceCell::new(),
+            member_classes: OnceCell::new(),
         }
     }
 
@@ -86,14 +83,12 @@ impl<'a> ClassSymbol<'a> {
     }
 
     pub fn package(&self) -> Name<'a> {
-        split_name(self.name).0
+        self.name_parts.0
     }
 
     /// The name under which the class is declared.
     pub fn simple_name(&'a self) -> Name<'a> {
-        self.nesting()
-            .and_then(|nesting| nesting.simple_name)
-            .unwrap_or_else(|| split_name(self.name).1)
+        self.nesting().and_then(|nesting| nesting.simple_name).unwrap_or(self.name_parts.1)
     }
 
     /// The modifiers of the declaration. A class that is missing counts as public.
@@ -138,7 +133,8 @@ impl<'a> ClassSymbol<'a> {
 
     pub fn parameters(&'a self) -> &'a [Type<'a>] {
         once(&self.parameters, &[], || {
-            let Some(signature) = self.signature() else { return &[] };
+            let generic = self.stated_signature().filter(|text| text.starts_with(b"<"));
+            let Some(signature) = generic.and_then(ClassSignature::parse) else { return &[] };
             let parameters = self.types.declare(&signature.type_parameters);
             self.parameters.set(Some(parameters));
             TypeScope::of_class(self).bind(parameters, &signature.type_parameters);
@@ -157,26 +153,27 @@ impl<'a> ClassSymbol<'a> {
         all
     }
 
-    fn signature(&self) -> Option<ClassSignature<'a>> {
+    fn stated_signature(&self) -> Option<Name<'a>> {
         let class = self.model()?;
-        ClassSignature::parse(class.pool.utf8(*class.attributes.signature()?))
+        Some(class.pool.utf8(*class.attributes.signature()?))
     }
 
-    fn direct_ancestors(&self) -> impl Iterator<Item = &'a Self> + use<'a> {
-        let types = self.types;
-        self.model().into_iter().flat_map(move |class| {
+    fn direct_ancestors(&self) -> &'a [&'a Self] {
+        self.direct_ancestors.get_or_init(|| {
+            let (types, Some(class)) = (self.types, self.model()) else { return &[] };
             let superclass = class.super_class.is_present().then_some(class.super_class.0);
             let indices = superclass.into_iter().chain(class.interfaces.iter().map(|it| it.0));
-            indices.map(move |index| types.symbol(class.pool.name(index)))
+            types.list(indices.map(|index| types.symbol(class.pool.name(index))))
         })
     }
 
     /// The superclass, and then the interfaces.
     pub fn supertypes(&'a self) -> &'a [Type<'a>] {
         once(&self.supertypes, &[], || {
-            let stated = self.signature().map(|it| it.superclass.into_iter().chain(it.interfaces));
+            let stated = self.stated_signature().and_then(ClassSignature::parse);
+            let stated = stated.map(|it| it.superclass.into_iter().chain(it.interfaces));
             let scope = TypeScope::of_class(self);
-            let generic: Vec<_> =
+            let generic: SmallVec<[_; 4]> =
                 stated.into_iter().flatten().filter_map(|it| scope.class_type(&it)).collect();
             let typed = |ancestor: &'a Self| {
                 generic
@@ -185,12 +182,12 @@ impl<'a> ClassSymbol<'a> {
                     .find(|it| it.symbol() == Some(ancestor))
                     .unwrap_or(ancestor.raw())
             };
-            self.types.list(self.direct_ancestors().map(typed))
+            self.types.list(self.direct_ancestors().iter().copied().map(typed))
         })
     }
 
     pub fn superclass(&self) -> Option<&'a Self> {
-        self.direct_ancestors().next()
+        self.direct_ancestors().first().copied()
     }
 
     /// The names of the components of a record.
@@ -220,8 +217,8 @@ impl<'a> ClassSymbol<'a> {
     /// This class, its superclasses, and then all their interfaces.
     pub fn ancestors(&'a self) -> &'a [&'a Self] {
         self.ancestors.get_or_init(|| {
-            let mut all = vec![self];
-            let add = |all: &mut Vec<&'a Self>, class| {
+            let mut all: SmallVec<[_; 16]> = smallvec![self];
+            let add = |all: &mut SmallVec<[&'a Self; 16]>, class| {
                 let is_new = all.len() < limits::SUPERTYPES && !all.contains(&class);
                 all.extend(is_new.then_some(class));
                 is_new
@@ -229,7 +226,7 @@ impl<'a> ClassSymbol<'a> {
             while all[all.len() - 1].superclass().is_some_and(|next| add(&mut all, next)) {}
             let mut position = 0;
             while let Some(&class) = all.get(position) {
-                class.direct_ancestors().for_each(|next| _ = add(&mut all, next));
+                class.direct_ancestors().iter().for_each(|&next| _ = add(&mut all, next));
                 position += 1;
             }
             self.types.list(all)
@@ -252,13 +249,17 @@ impl<'a> ClassSymbol<'a> {
         simple_name: Name,
     ) -> impl Iterator<Item = (&'a Self, &'a Self)> {
         self.ancestors().iter().filter_map(move |&ancestor| {
-            let class = ancestor.model()?;
-            let mut rows = class.attributes.inner_classes()?.iter();
-            let row = rows.find(|row| {
-                class.pool.utf8(row.inner_name) == simple_name
-                    && class.pool.name(row.outer_class) == ancestor.name
-            })?;
-            Some((ancestor, self.types.symbol(class.pool.name(row.inner_class))))
+            let found = ancestor.own_member_classes().iter().find(|it| it.0 == simple_name)?;
+            Some((ancestor, self.types.symbol(found.1)))
+        })
+    }
+
+    fn own_member_classes(&self) -> &'a [(Name<'a>, Name<'a>)] {
+        self.member_classes.get_or_init(|| {
+            let Some(Class { pool, attributes, .. }) = self.model() else { return &[] };
+            let rows = attributes.inner_classes().into_iter().flatten();
+            let own = rows.filter(|row| pool.name(row.outer_class) == self.name);
+            self.types.list(own.map(|row| (pool.utf8(row.inner_name), pool.name(row.inner_class))))
         })
     }
 

@@ -36,16 +36,7 @@ impl<'a> ClassSymbol<'a> {
         name: Name,
     ) -> impl Iterator<Item = &'a Member<'a>> {
         self.model().into_iter().flat_map(move |class| {
-            let (fields, methods) = self.member_names(class).split_at(class.fields.len());
-            let names = if is_method { methods } else { fields }.iter().enumerate();
-            names.filter(move |it| *it.1 == name).map(move |it| self.member(class, is_method, it.0))
-        })
-    }
-
-    fn member_names(&'a self, class: &'a Class) -> &'a [Name<'a>] {
-        self.member_names.get_or_init(|| {
-            let members = class.fields.iter().chain(&class.methods);
-            self.types.list(members.map(|member| class.pool.utf8(member.name)))
+            class.members_named(is_method, name).map(move |it| self.member(class, is_method, it))
         })
     }
 
@@ -89,15 +80,14 @@ impl<'a> ClassSymbol<'a> {
         }
         let mut missing: Vec<&Member> = Vec::new();
         for method in self.abstract_methods() {
-            let parameters = Member::parameter_text;
             let mut alike = self
                 .methods_named(method.name)
                 .iter()
-                .filter(|it| parameters(it) == parameters(method));
+                .filter(|it| it.parameter_text == method.parameter_text);
             if alike.all(|it| it.has(ACC_ABSTRACT))
                 && !missing
                     .iter()
-                    .any(|it| it.name == method.name && parameters(it) == parameters(method))
+                    .any(|it| it.name == method.name && it.parameter_text == method.parameter_text)
             {
                 missing.push(method);
             }

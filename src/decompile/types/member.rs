@@ -6,7 +6,7 @@ use super::{ClassSymbol, Name, Reference, Type, TypeScope, Types};
 use crate::classfile::attribute::{Attributes, is_synthetic};
 use crate::classfile::descriptor::MethodDescriptor;
 use crate::classfile::flags::*;
-use crate::classfile::signature::MethodSignature;
+use crate::classfile::signature::{MethodSignature, TypeParameter};
 use crate::classfile::{self, Class};
 
 pub const ASSERTION_FLAG: &[u8] = b"$assertionsDisabled";
@@ -25,6 +25,8 @@ pub struct Member<'a> {
     pub owner: &'a ClassSymbol<'a>,
     pub name: Name<'a>,
     pub descriptor: Name<'a>,
+    /// The descriptor without its result.
+    pub parameter_text: Name<'a>,
     pub flags: u16,
     /// Its position among the fields or the methods of its class.
     pub position: usize,
@@ -91,6 +93,7 @@ impl<'a> Member<'a> {
             owner,
             name,
             descriptor,
+            parameter_text: &descriptor[..memchr::memchr(b')', descriptor).unwrap_or(0)],
             flags,
             position,
             is_implied,
@@ -153,11 +156,22 @@ impl<'a> Member<'a> {
             let stated = generic
                 .and_then(MethodSignature::parse)
                 .map_or(Vec::new(), |it| it.type_parameters);
-            let parameters = self.owner.types.declare(&stated);
+            self.declare_type_parameters(&stated)
+        })
+    }
+
+    fn declare_type_parameters(&'a self, stated: &[TypeParameter<'a>]) -> &'a [Type<'a>] {
+        self.type_parameters.get().unwrap_or_else(|| {
+            let parameters = self.owner.types.declare(stated);
             self.type_parameters.set(Some(parameters));
-            TypeScope::of_member(self).bind(parameters, &stated);
+            TypeScope::of_member(self).bind(parameters, stated);
             parameters
         })
+    }
+
+    /// The number of parameters in its descriptor. This is quicker than to find their types.
+    pub fn parameter_count(&self) -> usize {
+        MethodDescriptor::parse(self.descriptor).map_or(0, |it| it.parameter_count)
     }
 
     /// The generic types, or the erased ones if the `Signature` attribute does not fit the descriptor.
@@ -179,8 +193,8 @@ impl<'a> Member<'a> {
             return Some(Signature { result: scope.parse(text, erased.result)?, ..erased });
         }
         let stated = MethodSignature::parse(text)?;
-        let all =
-            |list: &[_]| list.iter().map(|it| scope.java_type(it)).collect::<Option<Vec<_>>>();
+        let type_parameters = self.declare_type_parameters(&stated.type_parameters);
+        let all = |list: &[_]| types.try_list(list.iter().map(|it| scope.java_type(it)));
         let (declared, throws) = (all(&stated.parameters)?, all(&stated.throws)?);
         // The signature of a constructor leaves out the parameters that the compiler added.
         let added = erased.parameters.len().checked_sub(declared.len())?;
@@ -193,15 +207,18 @@ impl<'a> Member<'a> {
         let usual =
             if self.owner.is_enum() { 2 } else { usize::from(self.owner.nesting().is_some()) };
         let start = [usual.min(added), 0].into_iter().find(fits_at)?;
-        let mut parameters = erased.parameters.to_vec();
-        parameters[start..][..declared.len()].copy_from_slice(&declared);
+        let (before, after) =
+            (&erased.parameters[..start], &erased.parameters[start + declared.len()..]);
         Some(Signature {
-            type_parameters: self.type_parameters(),
-            parameters: types.list(parameters),
+            type_parameters,
+            parameters: match added {
+                0 => declared,
+                _ => types.list([before, declared, after].into_iter().flatten().copied()),
+            },
             result: scope
                 .java_type(&stated.result)
                 .filter(|it| types.erasure(*it) == erased.result)?,
-            throws: if throws.is_empty() { erased.throws } else { types.list(throws) },
+            throws: if throws.is_empty() { erased.throws } else { throws },
         })
     }
 
@@ -217,7 +234,7 @@ impl<'a> Member<'a> {
         }
         let named = self.owner.methods_named(self.name).iter();
         let mut alike: smallvec::SmallVec<[_; 4]> = named
-            .filter(|it| it.parameter_text() == self.parameter_text() && !it.has(ACC_BRIDGE))
+            .filter(|it| it.parameter_text == self.parameter_text && !it.has(ACC_BRIDGE))
             .collect();
         // The highest class decides, so that a method keeps the name under which it is inherited.
         alike.reverse();
@@ -227,11 +244,6 @@ impl<'a> Member<'a> {
 
     fn is_method(&self) -> bool {
         self.descriptor.starts_with(b"(")
-    }
-
-    /// The descriptor without its result.
-    pub fn parameter_text(&self) -> Name<'a> {
-        &self.descriptor[..memchr::memchr(b')', self.descriptor).unwrap_or(0)]
     }
 
     /// The exceptions that it declares, but for those that a method which it overrides rules out.

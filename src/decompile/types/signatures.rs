@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use smallvec::SmallVec;
+
 use super::{ClassSymbol, Member, Name, Type, TypeVariable, Types};
 use crate::classfile::attribute::Attributes;
 use crate::classfile::signature::{self, Argument, ClassType, TypeParameter};
@@ -86,16 +88,16 @@ impl<'a> TypeScope<'a> {
             return Some(symbol.raw());
         }
         let inner_first = std::iter::successors(Some(stated), |it| it.outer.as_deref());
-        let mut arguments: Vec<_> = inner_first.flat_map(|it| it.arguments.iter().rev()).collect();
+        let mut arguments: SmallVec<[_; 4]> =
+            inner_first.flat_map(|it| it.arguments.iter().rev()).collect();
         let count =
             symbol.model().map_or(stated.arguments.len(), |_| symbol.all_parameters().len());
         if arguments.len() < count {
             return Some(symbol.raw());
         }
         arguments.truncate(count);
-        let arguments: Option<Vec<_>> =
-            arguments.into_iter().rev().map(|it| self.argument(it)).collect();
-        Some(Type::Class(symbol, types.list(arguments?)))
+        let arguments = types.try_list(arguments.iter().rev().map(|it| self.argument(it)))?;
+        Some(Type::Class(symbol, arguments))
     }
 
     fn argument(self, stated: &Argument<'a>) -> Option<Type<'a>> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 use foldhash::HashMap;
+use smallvec::SmallVec;
 
 use super::{ClassSymbol, Member, Name, Reference, Signature, Type};
 use crate::classfile::Class;
@@ -35,11 +36,12 @@ pub struct Types<'a> {
     /// By the address of a descriptor, which is quicker to compare than its text.
     pub(super) descriptors: RefCell<HashMap<*const [u8], Signature<'a>>>,
     object: OnceCell<Type<'a>>,
+    string: OnceCell<Type<'a>>,
 }
 
 impl<'a> Types<'a> {
     pub fn new(arenas: &'a Arenas, class_path: &'a dyn ClassPath) -> Self {
-        let (symbols, nesting_rows, methods_by_name, references, descriptors, object) =
+        let (symbols, nesting_rows, methods_by_name, references, descriptors, object, string) =
             Default::default();
         Self {
             arenas,
@@ -50,7 +52,16 @@ impl<'a> Types<'a> {
             references,
             descriptors,
             object,
+            string,
         }
+    }
+
+    /// Makes room for what a class with this many constants refers to, so that the tables seldom grow.
+    pub fn reserve(&self, constants: usize) {
+        self.symbols.borrow_mut().reserve(constants / 4);
+        self.methods_by_name.borrow_mut().reserve(constants / 4);
+        self.references.borrow_mut().reserve(constants / 8);
+        self.descriptors.borrow_mut().reserve(constants / 4);
     }
 
     pub fn keep<T>(&self, value: T) -> &'a T {
@@ -58,9 +69,21 @@ impl<'a> Types<'a> {
     }
 
     pub fn list<T: Copy>(&self, values: impl IntoIterator<Item = T>) -> &'a [T] {
-        let mut all = smallvec::SmallVec::<[T; 8]>::new();
+        let mut all = SmallVec::<[T; 8]>::new();
         values.into_iter().for_each(|it| all.push(it));
         self.arenas.values.alloc_slice_copy(&all)
+    }
+
+    /// `None` if any of the values is.
+    pub(super) fn try_list<T: Copy>(
+        &self,
+        values: impl Iterator<Item = Option<T>>,
+    ) -> Option<&'a [T]> {
+        let mut all = SmallVec::<[T; 8]>::new();
+        for value in values {
+            all.push(value?);
+        }
+        Some(self.arenas.values.alloc_slice_copy(&all))
     }
 
     pub(super) fn defaults<T: Default>(&self, count: usize) -> &'a [T] {
@@ -104,7 +127,7 @@ impl<'a> Types<'a> {
     }
 
     pub fn string(&'a self) -> Type<'a> {
-        self.class(b"java/lang/String")
+        *self.string.get_or_init(|| self.class(b"java/lang/String"))
     }
 
     pub fn throwable(&'a self) -> Type<'a> {

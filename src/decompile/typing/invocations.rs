@@ -1,5 +1,7 @@
 //! Calls of methods and constructors (JLS 15.9 and 15.12).
 
+use smallvec::{SmallVec, smallvec};
+
 use super::Typer;
 use super::overloads::Overloads;
 use super::variable_arity::is_spreadable;
@@ -9,7 +11,7 @@ use crate::decompile::types::*;
 /// The arguments that are written, with the types that the bytecode has for them.
 struct Arguments<'a, 'e> {
     values: &'e mut [Expression<'a>],
-    known: Vec<Type<'a>>,
+    known: &'a [Type<'a>],
     erased: &'a [Type<'a>],
     /// If the last is an array whose elements might be written in its place, the type of its parameter.
     spread: Option<Type<'a>>,
@@ -179,7 +181,7 @@ impl<'a> Typer<'a> {
         signature: Signature<'a>,
         erased: &'a [Type<'a>],
     ) -> Arguments<'a, 'e> {
-        let known = values.iter().map(|it| it.java_type).collect();
+        let known = self.types.list(values.iter().map(|it| it.java_type));
         let (count, mut spread) = (values.len(), None);
         for (position, (value, &parameter)) in
             values.iter_mut().zip(signature.parameters).enumerate()
@@ -205,7 +207,7 @@ impl<'a> Typer<'a> {
         signature: Signature<'a>,
         overloads: &Overloads<'a>,
     ) -> Option<Type<'a>> {
-        let mut tries = vec![0; arguments.values.len()];
+        let mut tries: SmallVec<[u8; 16]> = smallvec![0; arguments.values.len()];
         loop {
             self.rule_out(overloads, arguments.values, signature);
             let (mark, was_unchecked) =

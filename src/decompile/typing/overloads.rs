@@ -21,7 +21,7 @@ impl<'a> Typer<'a> {
             return Overloads::Unknown;
         };
         let count = member.signature().parameters.len();
-        let alike = rivals.filter(|it| it.signature().parameters.len() == count);
+        let alike = rivals.filter(|it| it.parameter_count() == count);
         Overloads::Known(alike.map(|it| self.signature_of_rival(site, it)).collect())
     }
 
@@ -38,7 +38,7 @@ impl<'a> Typer<'a> {
             .filter(|it| member.is_constructor() || it.is_complete())?;
         let user = self.class;
         Some(class.methods_named(member.name).iter().copied().filter(move |other| {
-            other.parameter_text() != member.parameter_text()
+            other.parameter_text != member.parameter_text
                 && !other.has(ACC_BRIDGE)
                 && !other.is_implied.get()
                 && other.is_accessible_from(user)
