@@ -75,7 +75,7 @@ impl ControlFlow {
 /// The blocks, as yet without edges.
 fn split(code: &Code, other_starts: impl Iterator<Item = u16>) -> Result<Vec<Block>> {
     let instructions = &code.bytecode.instructions;
-    let mut offsets: Vec<u16> = other_starts.chain([0]).collect();
+    let mut offsets: SmallVec<[u16; 32]> = other_starts.chain([0]).collect();
     for (position, instruction) in instructions.iter().enumerate() {
         if instruction.opcode.flow() != Flow::Next {
             offsets.extend(targets_of(instruction, code));

@@ -1,6 +1,8 @@
 //! The frames that a class file states: the first one by the descriptor, and the others in the
 //! `StackMapTable` (JVMS 4.7.4).
 
+use smallvec::SmallVec;
+
 use super::Method;
 use super::error::{Budget, Cause, Error, Result};
 use super::execute::{MALFORMED_DESCRIPTOR, TOO_MANY_LOCALS};
@@ -17,12 +19,12 @@ pub struct StackMapReader<'a> {
     method: Method<'a>,
     frame: Frame<'a>,
     /// For each local that was stated, the slot after it. A chop counts locals and not slots.
-    ends: Vec<usize>,
+    ends: SmallVec<[usize; 16]>,
 }
 
 impl<'a> StackMapReader<'a> {
     pub fn new(method: Method<'a>) -> Result<Self, Cause> {
-        let mut reader = Self { method, frame: Frame::default(), ends: Vec::new() };
+        let mut reader = Self { method, frame: Frame::default(), ends: SmallVec::new() };
         let (name, descriptor) = method.class.name_and_descriptor(method.member);
         if name == b"<init>" && method.class.name() != OBJECT {
             reader.append(Type::UninitializedThis)?;

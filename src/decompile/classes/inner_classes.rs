@@ -97,8 +97,9 @@ impl<'a> Nest<'a> {
             .map(|it| self.captured.borrow().get(&(class, it)).cloned())
             .collect();
         let implied = |values: Vec<_>| values.into_iter().map(Parameter::Implied);
-        let receiver = Vec::from_iter((!method.is_static()).then_some(this));
-        let all = implied(receiver)
+        let receiver = (!method.is_static()).then_some(Parameter::Implied(this));
+        let all = receiver
+            .into_iter()
             .chain(implied(leading))
             .chain(declared.iter().map(|it| Parameter::Declared(it)));
         Ok(all

@@ -2,6 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use super::Table;
 use super::graph::{Graph, Role};
 use crate::classfile::opcode::Opcode;
 use crate::decompile::syntax::*;
@@ -130,9 +131,9 @@ impl<'a> Blocks<'a> {
     }
 
     /// The blocks that can run. Each comes before its targets, except where a loop closes.
-    pub fn reverse_postorder(&self) -> Vec<usize> {
-        let mut is_seen: SmallVec<[bool; 64]> = smallvec![false; self.all.len()];
-        let mut order = Vec::with_capacity(self.all.len());
+    pub fn reverse_postorder(&self) -> Table<usize> {
+        let mut is_seen = Table::from_elem(false, self.all.len());
+        let mut order = Table::with_capacity(self.all.len());
         let mut path: SmallVec<[_; 8]> = smallvec![(0, self.targets(0))];
         while let Some((block, targets)) = path.last_mut() {
             match targets.find(|&target| !std::mem::replace(&mut is_seen[target], true)) {
@@ -158,7 +159,7 @@ impl<'a> Blocks<'a> {
         if order.iter().copied().eq(0..self.all.len()) {
             return;
         }
-        let mut positions = vec![0; self.all.len()];
+        let mut positions = Table::from_elem(0, self.all.len());
         order.iter().enumerate().for_each(|(position, &block)| positions[block] = position);
         self.all = order.iter().map(|&block| std::mem::take(&mut self.all[block])).collect();
         let successors = self.all.iter_mut().flat_map(|block| &mut block.successors);
@@ -170,9 +171,9 @@ impl<'a> Blocks<'a> {
 
 /// The blocks in the order of the code. Each handler has a `try` of its own as yet.
 pub fn split<'a>(graph: &Graph<'a>) -> Blocks<'a> {
-    let (nodes, mut entries) = (graph.reachable(), vec![0; graph.nodes.len()]);
+    let (nodes, mut entries) = (graph.reachable(), Table::from_elem(0, graph.nodes.len()));
     nodes.iter().flat_map(|&node| &graph.nodes[node].next).for_each(|&next| entries[next] += 1);
-    let (mut all, mut block_of) = (Vec::<Block>::new(), vec![0; graph.nodes.len()]);
+    let (mut all, mut block_of) = (Vec::<Block>::new(), Table::from_elem(0, graph.nodes.len()));
     let mut previous = None;
     for position in nodes {
         let node = &graph.nodes[position];

@@ -39,13 +39,14 @@ pub fn without_monitor_aliases(code: &Code) -> Vec<&Instruction> {
 
 /// For each instruction, the rows of the exception table that cover it. Compilers also cover the
 /// start of a handler by itself, and a `monitorexit` by the handler that would repeat it. Both are
-/// only there for asynchronous exceptions, so they are left out.
+/// only there for asynchronous exceptions, so they are left out. Without a table, the list is empty.
 pub fn covering_rows<'a>(
     code: &'a Code,
     instructions: &[&Instruction],
     task: &Task,
 ) -> Result<Vec<SmallVec<[&'a Handler; 2]>>> {
-    let mut covering = vec![SmallVec::new(); instructions.len()];
+    let count = if code.exception_table.is_empty() { 0 } else { instructions.len() };
+    let mut covering = vec![SmallVec::new(); count];
     let monitor_exited_at = |position: usize| match instructions.get(position..)? {
         [load, exit, ..] if exit.opcode == Opcode::MonitorExit => Some(load.operand),
         _ => None,

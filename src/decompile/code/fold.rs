@@ -14,7 +14,8 @@ const ELEMENTS_PER_STORE: u32 = 16;
 pub fn all(blocks: &mut Blocks, budget: &Budget) -> Result<()> {
     count_uses(blocks);
     for block in &mut blocks.all {
-        for statement in std::mem::take(&mut block.statements) {
+        let folded = Vec::with_capacity(block.statements.len());
+        for statement in std::mem::replace(&mut block.statements, folded) {
             append(&mut block.statements, statement, budget)?;
         }
     }

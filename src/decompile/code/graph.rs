@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::Table;
 use crate::classfile::instruction::Instruction;
 use crate::classfile::opcode::Opcode;
 use crate::decompile::syntax::Line;
@@ -119,20 +120,20 @@ impl<'a> Graph<'a> {
     }
 
     /// The nodes that can run, in the order of the code.
-    pub fn reachable(&self) -> Vec<usize> {
-        let (mut is_seen, mut is_region_seen) =
-            (vec![false; self.nodes.len()], vec![false; self.regions.len()]);
-        let mut pending = vec![0];
+    pub fn reachable(&self) -> Table<usize> {
+        let mut is_seen = Table::from_elem(false, self.nodes.len());
+        let mut is_region_seen = Table::from_elem(false, self.regions.len());
+        let mut pending = Table::from_elem(0, 1);
         while let Some(node) = pending.pop() {
             if !std::mem::replace(&mut is_seen[node], true) {
-                pending.extend(&self.nodes[node].next);
+                self.nodes[node].next.iter().for_each(|&next| pending.push(next));
                 let regions = self.outwards(self.nodes[node].region);
                 let unseen =
                     regions.take_while(|&it| !std::mem::replace(&mut is_region_seen[it], true));
                 pending.extend(unseen.map(|region| self.regions[region].handler));
             }
         }
-        let mut found = Vec::with_capacity(self.nodes.len());
+        let mut found = Table::with_capacity(self.nodes.len());
         found.extend((0..self.nodes.len()).filter(|&node| is_seen[node]));
         found[1..].sort_by_key(|&node| self.nodes[node].place);
         found

@@ -3,9 +3,9 @@
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use super::Task;
 use super::exception_table::{covering_rows, position_at, without_monitor_aliases};
 use super::graph::{Graph, Region, Role};
+use super::{Table, Task};
 use crate::analysis::{self, Analysis};
 use crate::classfile::code::{Code, Handler};
 use crate::classfile::instruction::{Instruction, Operand};
@@ -32,7 +32,7 @@ impl<'a> Graph<'a> {
             outside_subroutines: vec![None; code.bytecode.instructions.len()],
             known: HashMap::default(),
             regions: HashMap::default(),
-            pending: Vec::new(),
+            pending: SmallVec::new(),
         };
         builder.graph.add(Role::Entry, None, (0, 0));
         let first = builder.node(None, 0, None);
@@ -64,13 +64,13 @@ struct Builder<'a, 't> {
     graph: Graph<'a>,
     covering: Vec<SmallVec<[&'a Handler; 2]>>,
     instructions: Vec<&'a Instruction>,
-    lines: Vec<(Line, bool)>,
+    lines: Table<(Line, bool)>,
     addresses: Vec<ReturnAddresses>,
     calls: Vec<Call>,
     outside_subroutines: Vec<Option<usize>>,
     known: HashMap<Key, usize>,
     regions: HashMap<Region, usize>,
-    pending: Vec<(usize, Option<usize>, usize)>,
+    pending: SmallVec<[(usize, Option<usize>, usize); 4]>,
 }
 
 impl<'a> Builder<'a, '_> {
@@ -124,9 +124,8 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn link(&mut self, node: usize, call: Option<usize>, position: usize) -> Result<()> {
-        self.task
-            .budget
-            .charge(if call.is_some() { 200 } else { 1 } + 4 * self.covering[position].len())?;
+        let handlers = self.covering.get(position).map_or(0, SmallVec::len);
+        self.task.budget.charge(if call.is_some() { 200 } else { 1 } + 4 * handlers)?;
         let code = self.code;
         // A `jsr` is the first instruction of its copy of the subroutine.
         let covered = match code.bytecode.instructions[position] {
@@ -178,7 +177,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn region(&mut self, call: Option<usize>, position: usize) -> Option<usize> {
-        self.covering[position].first()?;
+        self.covering.get(position)?.first()?;
         let mut handlers = SmallVec::<[usize; 4]>::new();
         for rows in self.covering[position].clone().chunk_by(|a, b| a.handler_pc == b.handler_pc) {
             let caught = rows.iter().map(|row| row.catch_type.0).collect();
@@ -196,8 +195,8 @@ impl<'a> Builder<'a, '_> {
 }
 
 /// For each instruction, its line and whether that starts there.
-fn lines_of(code: &Code) -> Vec<(Line, bool)> {
-    let mut lines = vec![(Line::default(), false); code.bytecode.instructions.len()];
+fn lines_of(code: &Code) -> Table<(Line, bool)> {
+    let mut lines = Table::from_elem((Line::default(), false), code.bytecode.instructions.len());
     for row in code.line_numbers() {
         if let Some(line) = lines.get_mut(position_at(code, row.start_pc)) {
             *line = (Line::new(row.line), true);

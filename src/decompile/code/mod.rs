@@ -20,12 +20,17 @@ mod structure;
 mod type_patterns;
 mod variables;
 
+use smallvec::SmallVec;
+
 use super::failure::{Budget, Failure, Result};
 use super::syntax::{Body, Expression, Variable, versions};
 use super::types::{TypeScope, Types};
 use crate::analysis::{self, Analysis};
 use graph::Graph;
 use variables::Webs;
+
+/// A table with a row for each node or each block. Most methods are so short that it needs no allocation.
+type Table<T> = SmallVec<[T; 32]>;
 
 /// One method, with what the class around it knows.
 pub struct Task<'a, 't> {

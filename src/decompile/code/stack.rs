@@ -3,10 +3,10 @@
 
 use smallvec::SmallVec;
 
-use super::Task;
 use super::blocks::{Block, Blocks};
 use super::graph::{Graph, Role};
 use super::variables::Locals;
+use super::{Table, Task};
 use crate::decompile::failure::{Failure, Result};
 use crate::decompile::syntax::{Body, Expression, Kind, Line, Origin, Statement, Variable};
 
@@ -41,7 +41,7 @@ pub fn translate<'a>(
     let nodes: Vec<_> =
         blocks.all.iter_mut().map(|block| std::mem::take(&mut block.nodes)).collect();
     let (mut ranks, mut predecessors) =
-        (vec![0; nodes.len()], vec![SmallVec::<[_; 2]>::new(); nodes.len()]);
+        (Table::from_elem(0, nodes.len()), vec![SmallVec::<[_; 2]>::new(); nodes.len()]);
     for (rank, &block) in order.iter().enumerate() {
         ranks[block] = rank;
         for &next in &blocks.all[block].successors {

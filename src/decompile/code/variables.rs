@@ -5,9 +5,10 @@ use smallvec::SmallVec;
 
 use super::blocks::Blocks;
 use super::graph::{Graph, Node};
-use super::{Parameter, Task};
+use super::{Parameter, Table, Task};
 use crate::classfile::attribute::Body;
 use crate::classfile::code::LocalVariable;
+use crate::classfile::descriptor::FieldType;
 use crate::classfile::instruction::Operand;
 use crate::classfile::opcode::Opcode;
 use crate::classfile::stack::{StackEffect, ValueKind};
@@ -51,7 +52,7 @@ pub struct Webs<'a> {
     sizes: Vec<usize>,
     accesses: Vec<Option<Access>>,
     /// The row of the debug table that describes each node or parameter.
-    rows: Vec<Option<&'a LocalVariable>>,
+    rows: Table<Option<&'a LocalVariable>>,
 }
 
 /// What each load and store stands for.
@@ -77,7 +78,7 @@ impl<'a> Webs<'a> {
             parents: (0..count).collect(),
             sizes: vec![1; count],
             accesses,
-            rows: vec![None; count],
+            rows: Table::from_elem(None, count),
         };
         webs.connect(blocks, task)?;
         if debug_rows(task, false).next().is_some() {
@@ -113,6 +114,7 @@ impl<'a> Webs<'a> {
     fn connect(&mut self, blocks: &Blocks, task: &Task) -> Result<()> {
         let mut starts = BlockStarts { at_start: HashMap::default(), pending: Vec::new() };
         let mut stores: HashMap<(usize, u16), SmallVec<[usize; 2]>> = HashMap::default();
+        stores.reserve(task.method.code.max_locals.min(256).into());
         for (parameter, slot) in parameter_slots(task).enumerate() {
             stores.insert((0, slot), [self.accesses.len() + parameter].into_iter().collect());
         }
@@ -181,27 +183,29 @@ impl<'a> Webs<'a> {
 
     /// The webs that one row describes were one variable in the source.
     fn apply_debug_table(&mut self, graph: &Graph, task: &Task<'a, '_>) -> Result<()> {
-        let mut by_slot: HashMap<u16, Vec<(&LocalVariable, Option<usize>)>> = HashMap::default();
-        debug_rows(task, false)
-            .for_each(|row| by_slot.entry(row.slot).or_default().push((row, None)));
+        let (pool, instructions) =
+            (&task.method.class.pool, &task.method.code.bytecode.instructions);
+        let described = debug_rows(task, false).map(|row| {
+            let kind = FieldType::parse(pool.utf8(row.descriptor)).and_then(ValueKind::of);
+            Described { row, kind, first: None }
+        });
+        let mut all: SmallVec<[_; 8]> = described.collect();
+        all.sort_by_key(|it| it.row.slot);
         let first_parameter = self.accesses.len();
         for (parameter, slot) in parameter_slots(task).enumerate() {
-            if let Some((row, first)) = by_slot
-                .get_mut(&slot)
-                .and_then(|rows| rows.iter_mut().find(|it| it.0.start_pc == 0))
+            if let Some(Described { row, first, .. }) =
+                in_slot(&mut all, slot).iter_mut().find(|it| it.row.start_pc == 0)
             {
                 (self.rows[first_parameter + parameter], *first) =
                     (Some(*row), Some(first_parameter + parameter));
             }
         }
-        let (pool, instructions) =
-            (&task.method.class.pool, &task.method.code.bytecode.instructions);
         for (position, node) in graph.nodes.iter().enumerate() {
             let (Some(access), Some(instruction)) = (self.accesses[position], node.instruction())
             else {
                 continue;
             };
-            let Some(rows) = by_slot.get_mut(&access.slot) else { continue };
+            let rows = in_slot(&mut all, access.slot);
             task.budget.charge(rows.len())?;
             // A variable's range starts after the store that initializes it.
             let after = || {
@@ -210,15 +214,13 @@ impl<'a> Webs<'a> {
                     .map(|it| it.at)
             };
             let start = if access.reads { None } else { after() };
-            let describes = |row: &LocalVariable| {
+            let describes = |&Described { row, kind, .. }: &Described| {
                 ((row.start_pc.into()..row.end_pc()).contains(&u32::from(instruction.at))
                     || Some(row.start_pc) == start)
-                    && crate::classfile::descriptor::FieldType::parse(pool.utf8(row.descriptor))
-                        .and_then(ValueKind::of)
-                        == Some(access.kind)
+                    && kind == Some(access.kind)
             };
-            if let Some((row, first)) =
-                rows.iter_mut().filter(|it| describes(it.0)).max_by_key(|it| it.0.start_pc)
+            if let Some(Described { row, first, .. }) =
+                rows.iter_mut().filter(|it| describes(it)).max_by_key(|it| it.row.start_pc)
             {
                 self.rows[position] = Some(*row);
                 self.unite(position, *first.get_or_insert(position));
@@ -229,7 +231,8 @@ impl<'a> Webs<'a> {
 
     pub fn into_locals(mut self, task: &Task<'a, '_>) -> Locals<'a> {
         let (count, types) = (self.accesses.len(), task.types);
-        let (mut writes, mut rows) = (vec![0; self.rows.len()], vec![None; self.rows.len()]);
+        let (mut writes, mut rows) =
+            (Table::from_elem(0, self.rows.len()), Table::from_elem(None, self.rows.len()));
         for element in (count..self.rows.len()).chain(0..count) {
             let web = self.find(element);
             writes[web] += u32::from(
@@ -237,8 +240,9 @@ impl<'a> Webs<'a> {
             );
             rows[web] = rows[web].or(self.rows[element]);
         }
-        let signatures: HashMap<_, _> =
-            debug_rows(task, true).map(|it| ((it.slot, it.start_pc), it)).collect();
+        let place = |row: &LocalVariable| (row.slot, row.start_pc);
+        let mut signatures: SmallVec<[_; 8]> = debug_rows(task, true).collect();
+        signatures.sort_by_key(|it| place(it));
         let describe = |variable: &'a Variable<'a>, web: usize| {
             variable.writes.set(writes[web]);
             let (Some(row), pool) = (rows[web], &task.method.class.pool) else {
@@ -247,10 +251,10 @@ impl<'a> Webs<'a> {
             let row: &LocalVariable = row;
             variable.name.set(variable.name.get().or(Some(pool.utf8(row.name))));
             variable.slot.set(Some(row.slot));
-            let erased = types.of_descriptor(pool.utf8(row.descriptor));
             if !variable.is_type_stated.replace(true) {
-                let signature =
-                    signatures.get(&(row.slot, row.start_pc)).map(|it| pool.utf8(it.descriptor));
+                let erased = types.of_descriptor(pool.utf8(row.descriptor));
+                let found = signatures.binary_search_by_key(&place(row), |it| place(it));
+                let signature = found.ok().map(|it| pool.utf8(signatures[it].descriptor));
                 variable
                     .java_type
                     .set(signature.and_then(|it| task.scope.parse(it, erased)).unwrap_or(erased));
@@ -258,7 +262,7 @@ impl<'a> Webs<'a> {
             Expression::of(variable)
         };
         let (mut by_web, mut values, mut prologue) =
-            (vec![None; self.rows.len()], Vec::new(), Vec::new());
+            (Table::from_elem(None, self.rows.len()), Vec::with_capacity(8), Vec::new());
         let mut add = |value| {
             values.push(value);
             values.len() as u32 - 1
@@ -283,6 +287,20 @@ impl<'a> Webs<'a> {
         });
         Locals { by_node: by_node.collect(), values, prologue }
     }
+}
+
+/// A row of the debug table, with the first node or parameter that it was found to describe.
+struct Described<'a> {
+    row: &'a LocalVariable,
+    kind: Option<ValueKind>,
+    first: Option<usize>,
+}
+
+/// The rows of one slot, among rows that are sorted by their slots.
+fn in_slot<'r, 'a>(all: &'r mut [Described<'a>], slot: u16) -> &'r mut [Described<'a>] {
+    let start = all.partition_point(|it| it.row.slot < slot);
+    let end = all.partition_point(|it| it.row.slot <= slot);
+    &mut all[start..end]
 }
 
 /// The element that stands for a slot at the start of a block, and those that are yet to be followed

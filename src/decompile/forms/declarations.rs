@@ -1,6 +1,7 @@
 //! Declares each variable in the innermost body that has all its uses, just before the first.
 
 use foldhash::HashMap;
+use smallvec::SmallVec;
 
 use crate::decompile::failure::{Budget, Result};
 use crate::decompile::syntax::*;
@@ -15,7 +16,7 @@ struct Place {
 #[derive(Default)]
 struct Survey<'a> {
     /// For each body, the statement that has it. Bodies are numbered from the outside in.
-    parents: Vec<Place>,
+    parents: SmallVec<[Place; 8]>,
     places: HashMap<&'a Variable<'a>, Place>,
     /// The variables that this code assigns. Any other is a parameter, or captured.
     own: Vec<&'a Variable<'a>>,
@@ -27,6 +28,9 @@ pub fn place<'a>(body: &mut Body<'a>, are_initialized: bool, budget: &Budget) ->
     let mut survey = Survey::default();
     survey.visit(body, Place { body: 0, position: 0 });
     budget.charge(survey.steps)?;
+    if survey.own.is_empty() {
+        return Ok(());
+    }
     let mut by_body = vec![Vec::new(); survey.parents.len()];
     let own =
         survey.own.iter().filter_map(|&variable| Some((survey.places.remove(variable)?, variable)));
@@ -49,16 +53,16 @@ pub fn place<'a>(body: &mut Body<'a>, are_initialized: bool, budget: &Budget) ->
 
 impl<'a> Survey<'a> {
     fn visit(&mut self, body: &[Statement<'a>], parent: Place) {
+        let is_undeclared =
+            |it: &&Variable| !matches!(it.origin.get(), Origin::Parameter | Origin::Pattern);
         let number = self.parents.len();
         self.parents.push(parent);
         for (position, statement) in body.iter().enumerate() {
             let place = Place { body: number, position };
             for expression in &statement.expressions {
                 expression.contains(&mut |it| {
-                    self.own.extend(it.written_variable().filter(|it| {
-                        !matches!(it.origin.get(), Origin::Parameter | Origin::Pattern)
-                    }));
-                    it.variable().inspect(|variable| self.mention(variable, place));
+                    self.own.extend(it.written_variable().filter(is_undeclared));
+                    it.variable().filter(is_undeclared).inspect(|it| self.mention(it, place));
                     false
                 });
             }
@@ -82,7 +86,8 @@ fn declare<'a>(body: &mut Body<'a>, mut variables: Vec<(usize, &'a Variable<'a>)
     }
     variables.sort_by_key(|it| it.0);
     let mut variables = variables.into_iter().peekable();
-    for (position, mut statement) in std::mem::take(body).into_iter().enumerate() {
+    let statements = std::mem::replace(body, Vec::with_capacity(body.len()));
+    for (position, mut statement) in statements.into_iter().enumerate() {
         while let Some((_, variable)) = variables.next_if(|it| it.0 == position) {
             let is_definition = |(target, value): (_, &Expression<'a>)| {
                 target == variable && !value.contains(&mut |it| it.variable() == Some(variable))

@@ -24,9 +24,11 @@ struct Inference<'a> {
 
 pub fn infer<'a>(body: &mut Body<'a>, task: &Task<'a, '_>) -> Result<()> {
     let mut inference = Inference { solver: Solver::new(task.types), values: HashMap::default() };
-    let mut written = Vec::new();
+    let (mut written, mut changes, mut size) = (Vec::new(), Vec::new(), 0);
     body.visit_expressions(|it| {
+        size += 1;
         let Some(variable) = it.written_variable() else { return };
+        changes.push((variable, it));
         let nothing = match variable.java_type.get() {
             declared if declared.is_int_like() => Values::Int(IntTypes::ALL),
             Type::Primitive(_) => return,
@@ -34,10 +36,9 @@ pub fn infer<'a>(body: &mut Body<'a>, task: &Task<'a, '_>) -> Result<()> {
         };
         written.extend(inference.values.insert(variable, nothing).is_none().then_some(variable));
     });
-    inference.widen_all(body, task)?;
+    inference.widen_all(&changes, size, task)?;
 
-    let (mut wanted, user) = (None, task.types.symbol(task.method.class.name()));
-    let mut replaced = Vec::new();
+    let (mut wanted, mut replaced) = (None, Vec::new());
     for mut variable in written {
         let (mut values, declared) = (inference.values[variable], variable.java_type.get());
         if variable.is_type_stated.get() && inference.holds(variable, values) {
@@ -69,7 +70,10 @@ pub fn infer<'a>(body: &mut Body<'a>, task: &Task<'a, '_>) -> Result<()> {
         variable.is_type_stated.set(false);
         variable.java_type.set(match values {
             Values::Int(possible) => int_type(possible, &wanted),
-            Values::Reference(joined) => reference_type(joined, &wanted, variable, user),
+            Values::Reference(joined) => {
+                let user = task.types.symbol(task.method.class.name());
+                reference_type(joined, &wanted, variable, user)
+            }
         });
     }
     inference.values.clear();
@@ -90,27 +94,26 @@ pub fn infer<'a>(body: &mut Body<'a>, task: &Task<'a, '_>) -> Result<()> {
 
 impl<'a> Inference<'a> {
     /// Lets each assignment widen its variable, until none does. The references come first, since
-    /// the type of an array tells a `byte` from a `boolean`.
-    fn widen_all(&mut self, body: &[Statement<'a>], task: &Task) -> Result<()> {
+    /// the type of an array tells a `byte` from a `boolean`. `size` counts the body's expressions.
+    fn widen_all(
+        &mut self,
+        changes: &[(&'a Variable<'a>, &Expression<'a>)],
+        size: usize,
+        task: &Task,
+    ) -> Result<()> {
         for are_ints in [false, true] {
-            let mut has_changed =
-                self.values.values().any(|it| matches!(it, Values::Int(_)) == are_ints);
+            let is_of_kind = |values: &Values| matches!(values, Values::Int(_)) == are_ints;
+            let mut has_changed = self.values.values().any(is_of_kind);
             while std::mem::take(&mut has_changed) {
-                let mut steps = 0;
-                body.visit_expressions(|it| {
-                    steps += 1;
-                    let Some((variable, known)) =
-                        it.written_variable().and_then(|it| Some((it, *self.values.get(it)?)))
-                    else {
-                        return;
+                for &(variable, change) in changes {
+                    let Some(known) = self.values.get(variable).copied().filter(is_of_kind) else {
+                        continue;
                     };
-                    if matches!(known, Values::Int(_)) == are_ints {
-                        let assigned = self.assigned_by(it);
-                        let widened = self.join(known, assigned);
-                        has_changed |= self.values.insert(variable, widened) != Some(widened);
-                    }
-                });
-                task.budget.charge(4 * steps)?;
+                    let assigned = self.assigned_by(change);
+                    let widened = self.join(known, assigned);
+                    has_changed |= self.values.insert(variable, widened) != Some(widened);
+                }
+                task.budget.charge(4 * size)?;
             }
         }
         Ok(())

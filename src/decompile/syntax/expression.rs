@@ -353,7 +353,7 @@ impl<'a> Expression<'a> {
     }
 
     /// Whether `test` holds for this expression or one among its operands, at any depth.
-    pub fn contains(&self, test: &mut impl FnMut(&Self) -> bool) -> bool {
+    pub fn contains<'s>(&'s self, test: &mut impl FnMut(&'s Self) -> bool) -> bool {
         test(self)
             || self.operands.iter().any(|operand| operand.contains(test))
             || matches!(&self.kind, Kind::Switch(switch) if std::slice::from_ref(&**switch).any_expression(test))

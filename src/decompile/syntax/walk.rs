@@ -5,18 +5,26 @@ use super::{Body, Expression, Kind, Statement};
 /// Walks over all that is in a body, but for the bodies of lambdas and classes. The walks over
 /// statements do not enter switch expressions.
 pub trait Walk<'a> {
-    fn any_statement(&self, test: &mut impl FnMut(&Statement<'a>) -> bool) -> bool;
+    fn any_statement<'s>(&'s self, test: &mut impl FnMut(&'s Statement<'a>) -> bool) -> bool
+    where
+        'a: 's;
 
     /// Hands over each statement after those inside it.
     fn for_each_statement(&mut self, each: &mut impl FnMut(&mut Statement<'a>));
 
-    fn any_expression(&self, test: &mut impl FnMut(&Expression<'a>) -> bool) -> bool {
+    fn any_expression<'s>(&'s self, test: &mut impl FnMut(&'s Expression<'a>) -> bool) -> bool
+    where
+        'a: 's,
+    {
         self.any_statement(&mut |statement| {
             statement.expressions.iter().any(|it| it.contains(test))
         })
     }
 
-    fn visit_expressions(&self, mut each: impl FnMut(&Expression<'a>)) {
+    fn visit_expressions<'s>(&'s self, mut each: impl FnMut(&'s Expression<'a>))
+    where
+        'a: 's,
+    {
         self.any_expression(&mut |expression| {
             each(expression);
             false
@@ -32,7 +40,10 @@ pub trait Walk<'a> {
 }
 
 impl<'a> Walk<'a> for [Statement<'a>] {
-    fn any_statement(&self, test: &mut impl FnMut(&Statement<'a>) -> bool) -> bool {
+    fn any_statement<'s>(&'s self, test: &mut impl FnMut(&'s Statement<'a>) -> bool) -> bool
+    where
+        'a: 's,
+    {
         self.iter().any(|statement| {
             test(statement) || statement.bodies.iter().any(|body| body.any_statement(test))
         })
