@@ -1,6 +1,7 @@
 //! What a simple name means at the current place (JLS 6.3), and the names of variables.
 
 use foldhash::HashMap;
+use smallvec::SmallVec;
 
 use super::made_up_names::name_for;
 use super::{Printer, spelling};
@@ -22,7 +23,7 @@ pub struct Scope<'a> {
     entries: Vec<(Entry<'a>, usize)>,
     variables: Vec<&'a str>,
     /// For each name, the positions of the variables that have it.
-    positions: HashMap<&'a str, Vec<usize>>,
+    positions: HashMap<Name<'a>, SmallVec<[usize; 2]>>,
     /// For each name, a number below which all that end in one are taken.
     numbered: HashMap<&'a str, usize>,
 }
@@ -35,7 +36,7 @@ impl<'a> Scope<'a> {
     pub fn leave(&mut self, (entries, variables): (usize, usize)) {
         self.entries.truncate(entries);
         for name in self.variables.drain(variables..) {
-            self.positions.get_mut(name).and_then(Vec::pop);
+            self.positions.get_mut(name.as_bytes()).and_then(SmallVec::pop);
             self.numbered.remove(name.trim_end_matches(|it: char| it.is_ascii_digit()));
         }
     }
@@ -56,7 +57,7 @@ impl<'a> Scope<'a> {
     }
 
     fn last_variable(&self, name: &[u8]) -> Option<usize> {
-        self.positions.get(str::from_utf8(name).ok()?)?.last().copied()
+        self.positions.get(name)?.last().copied()
     }
 
     /// The class in which a simple name finds a field, unless a variable comes first. A class with a
@@ -143,9 +144,10 @@ impl<'a> Printer<'a> {
             true => scope.last_variable(name.as_bytes()).is_none_or(|position| position < outside),
             false => !scope.has_value(name.as_bytes()),
         };
-        let stem = self
-            .types
-            .text(&stated.clone().map_or_else(|| name_for(variable.java_type.get()), Into::into));
+        let stem = match &stated {
+            Some(stated) => self.types.text(stated),
+            None => self.types.text(&name_for(variable.java_type.get())),
+        };
         let mut name = stem;
         if !is_free(stem) {
             let first = scope.numbered.get(stem).copied().unwrap_or(2);
@@ -154,7 +156,7 @@ impl<'a> Printer<'a> {
             name = self.types.text(&format!("{stem}{number}"));
             self.scope.numbered.insert(stem, number + 1);
         }
-        self.scope.positions.entry(name).or_default().push(self.scope.variables.len());
+        self.scope.positions.entry(name.as_bytes()).or_default().push(self.scope.variables.len());
         self.scope.variables.push(name);
         variable.spelling.set(name);
         name

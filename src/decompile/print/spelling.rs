@@ -68,14 +68,24 @@ fn is_letter(character: char) -> bool {
     character.is_alphabetic() || matches!(character, '$' | '_')
 }
 
+/// The name as text, if it has only the ASCII characters of an identifier, and no digit comes first.
+fn plain_text(name: &[u8]) -> Option<&str> {
+    static IS_USUAL: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'$' | b'_');
+            byte += 1;
+        }
+        table
+    };
+    let is_plain = name.iter().all(|&byte| IS_USUAL[usize::from(byte)]);
+    if is_plain && !name.first()?.is_ascii_digit() { str::from_utf8(name).ok() } else { None }
+}
+
 /// The name itself if Java can spell it. If not, each character that it cannot have becomes `$` and
 /// its number, and a keyword gets a `_` at its end.
 pub fn identifier(name: &[u8]) -> Cow<'_, str> {
-    let is_plain = |text: &&str| {
-        let is_usual = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'$' | b'_');
-        text.starts_with(is_letter) && text.bytes().all(is_usual)
-    };
-    if let Some(plain) = str::from_utf8(name).ok().filter(is_plain).filter(|it| !is_keyword(it)) {
+    if let Some(plain) = plain_text(name).filter(|it| !is_keyword(it)) {
         return plain.into();
     }
     let mut spelled = String::new();
@@ -97,7 +107,12 @@ pub fn identifier(name: &[u8]) -> Cow<'_, str> {
 
 /// An internal name or a module's name, with dots.
 pub fn qualified(name: &[u8]) -> String {
-    name.split(|it| matches!(it, b'/' | b'.')).map(identifier).collect::<Vec<_>>().join(".")
+    let mut text = String::with_capacity(name.len());
+    for part in name.split(|it| matches!(it, b'/' | b'.')) {
+        text.extend((!text.is_empty()).then_some('.'));
+        text += &identifier(part);
+    }
+    text
 }
 
 /// One line of text for a comment. Java reads `\u` escapes even there, unless the backslash is doubled.

@@ -18,7 +18,7 @@ impl<'a> Printer<'a> {
             .map(|it| spelling::qualified(it.name))
             .collect();
         names.sort_unstable();
-        let lines: String = names.iter().map(|name| format!("import {name};\n")).collect();
+        let lines: String = names.iter().flat_map(|name| ["import ", name, ";\n"]).collect();
         if lines.is_empty() { lines } else { lines + "\n" }
     }
 
@@ -39,10 +39,11 @@ impl<'a> Printer<'a> {
                 && neighbour != class.name
                 && types.symbol(types.list(neighbour)).model().is_some()
         };
-        if !self.imports.contains_key(name) && !is_hidden() {
-            self.imports.insert(name, Some(class));
+        match self.imports.get(name) {
+            Some(&imported) => imported == Some(class),
+            None if is_hidden() => false,
+            None => self.imports.insert(name, Some(class)).is_none(),
         }
-        self.imports.get(name) == Some(&Some(class))
     }
 
     pub fn class_name(&mut self, class: &'a ClassSymbol<'a>) {
@@ -118,6 +119,9 @@ impl<'a> Printer<'a> {
 
     /// `last` spells the last dimension, which is `...` for a variable-arity parameter.
     pub fn array_type(&mut self, whole: Type<'a>, annotations: &TypeAnnotations<'a>, last: &str) {
+        if whole.component().is_none() {
+            return self.annotated_type(whole, annotations);
+        }
         let step = |(array, annotations): &(Type<'a>, TypeAnnotations<'a>)| {
             Some((array.component()?, annotations.of_component()))
         };
