@@ -101,7 +101,8 @@ impl decompile::ClassPath for Alone {
 /// The Java is text, and no method falls back because of a panic. Tells whether all have Java.
 pub fn java(bytes: &[u8]) -> bool {
     let Ok(class) = Class::decode(bytes).map(Arc::new) else { return false };
-    let file = decompile::source_file(Arc::clone(&class), &Alone(class), true);
+    let wanted = decompile::Wanted { lines: true, members: true };
+    let file = decompile::source_file(Arc::clone(&class), &Alone(class), wanted);
     assert!(!checked(file.text.into_bytes()).contains("not decompiled: an internal error"));
     file.fallbacks == 0
 }

@@ -19,8 +19,8 @@ pub use jvm::{
 };
 pub use merged::MergedClassPath;
 pub use models::{
-    Lookup, bounded, declarations_of, decode_bounded, is_class, model_of, read_class,
-    unshared_model_of,
+    Lookup, bounded, declarations_of, decode_bounded, is_class, is_known_to_be_sound, model_of,
+    read_class, unshared_model_of,
 };
 pub use modules::Exposure;
 pub use neighbours::Neighbours;

@@ -24,6 +24,14 @@ impl Lookup {
         file.map_or(Ok(Self::Missing), |file| declarations_of(&file, None))
     }
 
+    fn of_decoded(decoded: Result<Class>) -> Result<Self> {
+        match decoded {
+            Ok(class) => Ok(Self::Found(Arc::new(class))),
+            Err(cause) if cause.is_permanent() => Ok(Self::Broken(cause.to_string().into())),
+            Err(error) => Err(error),
+        }
+    }
+
     /// For the class that is being shown, whose fault is an error and not just an answer.
     pub fn unless_broken(self) -> Result<Option<Arc<Class>>> {
         match self {
@@ -121,7 +129,27 @@ pub fn declarations_of(file: &File, bytes: Option<&[u8]>) -> Result<Lookup> {
 /// The model of a class file for a caller that needs it only once. Models with code would fill the
 /// cache, and freeing them much later, on another thread, takes longer than decoding them.
 pub fn unshared_model_of(file: &File) -> Result<Lookup> {
-    load(file, None, Class::decode)
+    Lookup::of_decoded(read_class(file).and_then(|content| {
+        let class = decode_bounded(&content.bytes)?;
+        if content.crc_mismatch.is_none() {
+            file.cached(file.version(), || Ok(Sound))?;
+        }
+        Ok(class)
+    }))
+}
+
+/// In the cache, it marks a class file that has been read and decoded without a fault.
+struct Sound;
+
+impl Weigh for Sound {
+    fn weight(&self) -> usize {
+        0
+    }
+}
+
+/// Whether [`unshared_model_of`] has recently found no fault in this class file.
+pub fn is_known_to_be_sound(file: &File) -> bool {
+    file.is_cached::<Sound>(file.version())
 }
 
 /// A model depends on no other, so loading cannot deadlock, even if classes refer to each other.
@@ -130,13 +158,8 @@ fn shared(file: &File, key: u64, bytes: Option<&[u8]>, decode: Decode) -> Result
 }
 
 fn load(file: &File, bytes: Option<&[u8]>, decode: Decode) -> Result<Lookup> {
-    let decoded = match bytes {
+    Lookup::of_decoded(match bytes {
         Some(bytes) => bounded(decode, bytes).map_err(Error::from),
         None => read_class(file).and_then(|content| Ok(bounded(decode, &content.bytes)?)),
-    };
-    match decoded {
-        Ok(class) => Ok(Lookup::Found(Arc::new(class))),
-        Err(cause) if cause.is_permanent() => Ok(Lookup::Broken(cause.to_string().into())),
-        Err(error) => Err(error),
-    }
+    })
 }

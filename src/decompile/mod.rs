@@ -41,6 +41,15 @@ pub trait ClassPath {
     fn with_code(&self, name: &[u8]) -> Option<Arc<Class>>;
 }
 
+/// What the caller wants besides the Java itself.
+#[derive(Clone, Copy, Default)]
+pub struct Wanted {
+    /// Each statement ends with the number of its line in the original source.
+    pub lines: bool,
+    /// [`SourceFile::members`] is filled.
+    pub members: bool,
+}
+
 pub struct SourceFile {
     pub text: String,
     /// The number of methods that have no Java, but a comment that says why.
@@ -68,17 +77,17 @@ pub fn is_nested(class: Arc<Class>, class_path: &dyn ClassPath) -> bool {
     types.symbol(model.name()).nesting().is_some()
 }
 
-/// The source file of a class for which [`is_nested`] does not hold. With `shows_lines`, each
-/// statement ends with the number of its line in the original source.
-pub fn source_file(class: Arc<Class>, class_path: &dyn ClassPath, shows_lines: bool) -> SourceFile {
+/// The source file of a class for which [`is_nested`] does not hold.
+pub fn source_file(class: Arc<Class>, class_path: &dyn ClassPath, wanted: Wanted) -> SourceFile {
     stacker::maybe_grow(STACK_SIZE, STACK_SIZE, || {
         let arenas = Arenas::default();
         let types = Types::new(&arenas, class_path);
+        types.reserve(class.pool.constants.len());
         let model = types.add_own(class);
         types.symbol(model.name()).define(model);
         types.symbol(model.name()).detach();
         let mut classes = classes::Nest::of(&types, model).declarations();
         classes.iter_mut().for_each(typing::add_types);
-        print::source_file(&classes, shows_lines)
+        print::source_file(&classes, wanted)
     })
 }

@@ -141,6 +141,10 @@ impl File {
         self.blob.store.cache.get_or_load_for(&self.blob.owner, key, load)
     }
 
+    pub fn is_cached<T: Weigh>(&self, key: u64) -> bool {
+        self.blob.store.cache.get::<T>(key).is_some()
+    }
+
     /// All the bytes, if they are no more than `limit`. `what` names the file in a refusal.
     pub fn read(&self, what: &str, limit: usize) -> Result<Content> {
         if self.size() > limit as u64 {

@@ -6,7 +6,7 @@ use super::nest::Related;
 use super::{Definition, Options, Pieces, Request, View, ViewOption, nest_changes};
 use crate::classfile::descriptor::split_name;
 use crate::classfile::{Class, mutf8};
-use crate::classpath::{declarations_of, decode_bounded, model_of};
+use crate::classpath::{declarations_of, decode_bounded, is_known_to_be_sound, model_of};
 use crate::decompile::{ClassPath, MemberText};
 use crate::error::Result;
 use crate::java_sources::Outline;
@@ -42,7 +42,7 @@ impl View for Java {
             Some(RealSource::Own(text) | RealSource::OfAnother(text, _)) => (text, None),
             None => {
                 pieces.report_first(&class.refusal);
-                let file = classes.decompile(Arc::clone(&class))?;
+                let file = classes.decompile(Arc::clone(&class), pieces.definitions.is_some())?;
                 (file.text.into_bytes(), Some(file.members))
             }
         };
@@ -52,6 +52,18 @@ impl View for Java {
         classes.lookups.check()?;
         pieces.add(request.file_name(".java"), |buffer| buffer.extend(text));
         Ok(())
+    }
+
+    /// The outer class mostly comes first, and has then decoded all that are nested in it.
+    fn is_known_to_show_nothing(&self, request: &Request) -> Result<bool> {
+        if !is_known_to_be_sound(request.file) {
+            return Ok(false);
+        }
+        let Some(class) = declarations_of(request.file, None)?.found() else { return Ok(false) };
+        let classes = Related::new(request, &class);
+        let is_nested = classes.is_nested(&class);
+        // A lookup that has failed will fail again when the class is rendered.
+        Ok(is_nested && classes.lookups.check().is_ok())
     }
 
     fn class_extensions(&self, _: &Options) -> &'static [&'static str] {

@@ -84,7 +84,7 @@ fn source_file(request: &Request) -> Result<(Arc<SourceFile>, bool)> {
     let top = outer.as_ref().unwrap_or(request.file);
     let file = request.shared(top, |request| {
         let model = model_of(top, None)?.unless_broken()?.ok_or(Error::Stale)?;
-        Related::new(request, &model).decompile(Arc::clone(&model))
+        Related::new(request, &model).decompile(Arc::clone(&model), true)
     })?;
     Ok((file, outer.is_none()))
 }

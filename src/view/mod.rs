@@ -6,6 +6,7 @@ mod diff;
 mod full;
 mod java;
 mod java_files;
+mod known_classes;
 mod line_counter;
 mod listing_files;
 mod lookups;
@@ -49,6 +50,12 @@ pub trait View: Sync {
 
     /// Adds the files that the view shows for one class. A permanent error becomes a `.error` file.
     fn render(&self, request: &Request, pieces: &mut Pieces) -> Result<()>;
+
+    /// Whether the view can tell, before the class is read, that [`Self::render`] would add no file.
+    /// The request has no bytes.
+    fn is_known_to_show_nothing(&self, _: &Request) -> Result<bool> {
+        Ok(false)
+    }
 
     /// The extensions of the files that the view may give a class in its package's directory, the main
     /// one first, and `.error` among them. With none, the class gets a directory of its own.

@@ -4,11 +4,12 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Request;
+use super::known_classes::KnownClasses;
 use super::lookups::Lookups;
 use crate::classfile::attribute::Attributes;
 use crate::classfile::{self, Class};
 use crate::classpath::{Lookup, Neighbours, unshared_model_of};
-use crate::decompile::{self, ClassPath, SourceFile};
+use crate::decompile::{self, ClassPath, SourceFile, Wanted};
 use crate::error::Result;
 use crate::limits;
 use crate::source::File;
@@ -56,9 +57,13 @@ impl<'a> Related<'a> {
     }
 
     /// The source file of a top-level class.
-    pub fn decompile(&self, top: Arc<Class>) -> Result<SourceFile> {
-        let file = decompile::source_file(Arc::clone(&top), self, self.request.options.lines);
-        self.lookups.check()?;
+    pub fn decompile(&self, top: Arc<Class>, wants_members: bool) -> Result<SourceFile> {
+        let known = self.request.renderer.recent_directories.known_to(self.request, &top)?;
+        let request = Request { observer: &known.observer, ..*self.request };
+        let classes = Remembering { related: Related::new(&request, &top), known: &known };
+        let wanted = Wanted { lines: request.options.lines, members: wants_members };
+        let file = decompile::source_file(Arc::clone(&top), &classes, wanted);
+        classes.related.lookups.check()?;
         self.request.count_fallbacks(&top, file.fallbacks);
         if file.text.len() > limits::TEXT_SIZE {
             return Err(classfile::Error::text_too_long().into());
@@ -66,9 +71,25 @@ impl<'a> Related<'a> {
         Ok(file)
     }
 
-    fn answer(&self, name: &[u8], result: Result<Lookup>) -> Option<Arc<Class>> {
-        self.lookups.answer(result)?.found().filter(|class| class.name() == name)
+    /// The declarations of a class that is built together with this one, or else on the class path.
+    fn find(&self, name: &[u8]) -> Result<Option<Arc<Class>>> {
+        match named(name, self.neighbours.find(name)?) {
+            // The decompiler also asks for names only to learn that they are free.
+            None if !self.neighbours.is_in_jdk()? => {
+                Ok(named(name, self.request.linked_class(name)?))
+            }
+            found => Ok(found),
+        }
     }
+
+    fn answer(&self, name: &[u8], result: Result<Lookup>) -> Option<Arc<Class>> {
+        named(name, self.lookups.answer(result)?)
+    }
+}
+
+/// The class that was found, unless its file holds one of another name.
+fn named(name: &[u8], lookup: Lookup) -> Option<Arc<Class>> {
+    lookup.found().filter(|class| class.name() == name)
 }
 
 /// The classes that may be nested in this one.
@@ -88,16 +109,28 @@ fn outer_name(class: &Class) -> Option<&[u8]> {
 
 impl ClassPath for Related<'_> {
     fn declarations(&self, name: &[u8]) -> Option<Arc<Class>> {
-        self.answer(name, self.neighbours.find(name)).or_else(|| {
-            // The decompiler also asks for names only to learn that they are free.
-            let is_in_jdk = self.lookups.answer(self.neighbours.is_in_jdk())?;
-            if is_in_jdk { None } else { self.answer(name, self.request.linked_class(name)) }
-        })
+        self.lookups.answer(self.find(name))?
     }
 
     fn with_code(&self, name: &[u8]) -> Option<Arc<Class>> {
         let file = self.lookups.answer(self.neighbours.find_file(name))??;
         self.answer(name, unshared_model_of(&file))
+    }
+}
+
+/// The related classes, with the answers that other classes of the directory have got.
+struct Remembering<'a> {
+    related: Related<'a>,
+    known: &'a KnownClasses,
+}
+
+impl ClassPath for Remembering<'_> {
+    fn declarations(&self, name: &[u8]) -> Option<Arc<Class>> {
+        self.related.lookups.answer(self.known.get_or_find(name, || self.related.find(name)))?
+    }
+
+    fn with_code(&self, name: &[u8]) -> Option<Arc<Class>> {
+        self.related.with_code(name)
     }
 }
 

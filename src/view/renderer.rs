@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use parking_lot::Mutex;
 
 use super::java::{self, Java};
+use super::known_classes::RecentDirectories;
 use super::nest::Related;
 use super::pieces::{Definition, PieceKind, Pieces, RenderedClass, push_unindented};
 use super::request::{Request, Shape, file_name};
@@ -27,6 +28,7 @@ pub struct Renderer {
     pub linked: FollowedClassPath,
     pub(super) java_sources: Option<Arc<JavaSources>>,
     pub(super) fallbacks: Arc<Fallbacks>,
+    pub(super) recent_directories: RecentDirectories,
     /// Tells this renderer's values in the cache from those of another, whose class path differs.
     pub(super) number: u64,
 }
@@ -71,7 +73,8 @@ impl Renderer {
     ) -> Self {
         static COUNT: AtomicU64 = AtomicU64::new(0);
         let number = COUNT.fetch_add(1, Ordering::Relaxed);
-        Self { options, class_path: ClassPath::of(top), linked, java_sources, fallbacks, number }
+        let (class_path, recent_directories) = (ClassPath::of(top), RecentDirectories::default());
+        Self { options, class_path, linked, java_sources, fallbacks, recent_directories, number }
     }
 
     /// What a view needs for a class whose bytes have been read.
@@ -254,6 +257,11 @@ impl Renderer {
         observer: &Observer,
     ) -> Result<Pieces<'b>> {
         let file = file_of(class)?;
+        if content.is_none()
+            && view.is_known_to_show_nothing(&self.request(class, &[], shape, observer)?)?
+        {
+            return Ok(pieces);
+        }
         let permanent =
             |error: Error| if error.is_permanent() { Ok(error.to_string()) } else { Err(error) };
         let faults = match content.map_or_else(|| read_class(file), Ok) {

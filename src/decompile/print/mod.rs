@@ -16,11 +16,13 @@ mod switches;
 mod type_names;
 mod wrapping;
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
 use super::syntax::{ClassDeclaration, Label, Line};
 use super::types::{ClassSymbol, Member, Name, Types};
-use super::{MemberText, SourceFile};
+use super::{MemberText, SourceFile, Wanted};
 use crate::classfile::attribute::Attributes;
 use crate::limits;
 use scope::Scope;
@@ -42,7 +44,7 @@ struct Printer<'a> {
     shows_lines: bool,
     /// The first line of the original source that the current line has code of.
     source_line: Line,
-    members: Vec<MemberText>,
+    members: Vec<(&'a Member<'a>, Range<usize>)>,
     /// The methods of the lambdas that have been written in the members that are still open.
     lambdas: Vec<&'a Member<'a>>,
     /// The top-level class of the file.
@@ -60,7 +62,7 @@ struct Printer<'a> {
     fallbacks: Vec<&'a Member<'a>>,
 }
 
-pub fn source_file<'a>(classes: &[ClassDeclaration<'a>], shows_lines: bool) -> SourceFile {
+pub fn source_file<'a>(classes: &[ClassDeclaration<'a>], wanted: Wanted) -> SourceFile {
     let (top, model) = (classes[0].symbol, classes[0].model);
     let (text, gaps, source_line, members, lambdas, scope, labels, fallbacks) = Default::default();
     let imports = classes.iter().map(|it| (it.symbol.simple_name(), Some(it.symbol))).collect();
@@ -71,7 +73,7 @@ pub fn source_file<'a>(classes: &[ClassDeclaration<'a>], shows_lines: bool) -> S
         line_start: 0,
         gaps,
         depth: 0,
-        shows_lines,
+        shows_lines: wanted.lines,
         source_line,
         members,
         lambdas,
@@ -109,10 +111,14 @@ pub fn source_file<'a>(classes: &[ClassDeclaration<'a>], shows_lines: bool) -> S
     }
     head += &printer.import_declarations();
     let Printer { mut text, mut members, fallbacks, .. } = printer;
-    for member in &mut members {
-        member.range = member.range.start + head.len()..member.range.end + head.len();
-    }
-    members.sort_by_key(|it| it.range.start);
+    members.retain(|_| wanted.members);
+    members.sort_by_key(|(_, range)| range.start);
+    let members = Vec::from_iter(members.into_iter().map(|(member, range)| MemberText {
+        class: member.owner.name.to_vec(),
+        name: member.name.to_vec(),
+        descriptor: member.descriptor.to_vec(),
+        range: range.start + head.len()..range.end + head.len(),
+    }));
     text.insert_str(0, &head);
     text.truncate(text.trim_end().len());
     text.push('\n');
@@ -126,21 +132,39 @@ impl<'a> Printer<'a> {
     }
 
     /// A line end can stand only at the end of the `text`.
+    #[inline]
     fn put(&mut self, text: &str) {
-        if text.is_empty() || self.is_full() {
+        // Most texts are literals, for which the compiler makes this choice.
+        match text.as_bytes().last() {
+            None => {}
+            Some(b'\n') => self.put_with_line_end(text),
+            Some(_) => self.put_in_line(text),
+        }
+    }
+
+    #[inline(never)]
+    fn put_in_line(&mut self, text: &str) {
+        if self.is_full() {
             return;
         }
-        let content =
-            &text[..text.len() - text.bytes().rev().take_while(|it| *it == b'\n').count()];
-        if self.text.len() == self.line_start && !content.is_empty() {
+        if self.text.len() == self.line_start {
             self.text.push_str(wrapping::spaces(self.indent));
         }
-        self.text.push_str(content);
-        if content.len() < text.len() {
-            self.finish_line();
-            self.text.push_str(&text[content.len()..]);
-            self.line_start = self.text.len();
+        self.text.push_str(text);
+    }
+
+    #[inline(never)]
+    fn put_with_line_end(&mut self, text: &str) {
+        if self.is_full() {
+            return;
         }
+        let content = text.trim_end_matches('\n');
+        if !content.is_empty() {
+            self.put_in_line(content);
+        }
+        self.finish_line();
+        (content.len()..text.len()).for_each(|_| self.text.push('\n'));
+        self.line_start = self.text.len();
     }
 
     fn finish_line(&mut self) {
@@ -223,12 +247,7 @@ impl<'a> Printer<'a> {
         write(self);
         let range = start..self.text.len();
         let all = owners.into_iter().chain(self.lambdas.drain(lambdas..));
-        self.members.extend(all.map(|member| MemberText {
-            class: member.owner.name.to_vec(),
-            name: member.name.to_vec(),
-            descriptor: member.descriptor.to_vec(),
-            range: range.clone(),
-        }));
+        self.members.extend(all.map(|member| (member, range.clone())));
     }
 
     fn separated<T>(
@@ -262,18 +281,18 @@ impl<'a> Printer<'a> {
     fn braced(&mut self, write: impl FnOnce(&mut Self)) {
         let (indent, depth) = (self.indent, std::mem::take(&mut self.depth));
         self.put("{\n");
-        let (start, mark, head) = (self.text.len(), self.scope.mark(), self.last_line_start());
+        let (start, mark) = (self.text.len(), self.scope.mark());
         // A lambda or a class in an expression is indented from the line on which it starts.
         if depth > 0 {
-            self.indent = wrapping::indent_of(&self.text[head..]);
+            self.indent = wrapping::indent_of(&self.text[self.last_line_start()..]);
         }
         self.indent += INDENT;
         write(self);
         self.indent -= INDENT;
         self.scope.leave(mark);
         if self.text.len() == start && self.text.ends_with("{\n") {
+            self.line_start = self.last_line_start();
             self.text.pop();
-            self.line_start = head;
         }
         self.put("}");
         (self.indent, self.depth) = (indent, depth);
