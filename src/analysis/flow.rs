@@ -21,7 +21,7 @@ pub struct Block {
     /// Positions among the method's instructions.
     pub instructions: Range<usize>,
     /// The blocks that the last instruction names, each once. Those of a `ret` depend on types.
-    pub targets: SmallVec<[usize; 2]>,
+    pub targets: SmallVec<usize, 2>,
     /// Whether the last instruction can go on to the next block. After a `jsr`, its `ret` does that.
     pub falls_through: bool,
     /// In the order in which the JVM tries them.
@@ -47,7 +47,7 @@ impl ControlFlow {
         for position in 0..flow.blocks.len() {
             let last = &code.bytecode.instructions[flow.blocks[position].instructions.end - 1];
             let targets = targets_of(last, code).map(|offset| flow.block_at(offset));
-            let mut targets: SmallVec<_> = targets.collect();
+            let mut targets: SmallVec<_, 2> = targets.collect();
             targets.sort_unstable();
             targets.dedup();
             flow.blocks[position].targets = targets;
@@ -75,7 +75,7 @@ impl ControlFlow {
 /// The blocks, as yet without edges.
 fn split(code: &Code, other_starts: impl Iterator<Item = u16>) -> Result<Vec<Block>> {
     let instructions = &code.bytecode.instructions;
-    let mut offsets: SmallVec<[u16; 32]> = other_starts.chain([0]).collect();
+    let mut offsets: SmallVec<u16, 32> = other_starts.chain([0]).collect();
     for (position, instruction) in instructions.iter().enumerate() {
         if instruction.opcode.flow() != Flow::Next {
             offsets.extend(targets_of(instruction, code));

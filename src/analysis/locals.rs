@@ -15,7 +15,7 @@ type Chunk<'a> = [Type<'a>; CHUNK_SIZE];
 #[derive(Clone, Debug, Default)]
 pub struct Locals<'a> {
     /// A chunk that is absent holds only [`Type::Top`].
-    chunks: SmallVec<[Option<Rc<Chunk<'a>>>; 4]>,
+    chunks: SmallVec<Option<Rc<Chunk<'a>>>, 4>,
     /// How many locals are uninitialized, which spares most constructor calls a search.
     uninitialized: usize,
 }

@@ -19,7 +19,7 @@ pub struct StackMapReader<'a> {
     method: Method<'a>,
     frame: Frame<'a>,
     /// For each local that was stated, the slot after it. A chop counts locals and not slots.
-    ends: SmallVec<[usize; 16]>,
+    ends: SmallVec<usize, 16>,
 }
 
 impl<'a> StackMapReader<'a> {

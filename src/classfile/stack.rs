@@ -64,7 +64,7 @@ pub enum StackEffect {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum StackChange {
     Values {
-        pops: SmallVec<[ValueKind; 16]>,
+        pops: SmallVec<ValueKind, 16>,
         pushes: Option<ValueKind>,
     },
     /// As in [`StackEffect::Shuffle`].
@@ -119,7 +119,7 @@ impl Instruction {
                 (pops.collect::<Option<_>>()?, ValueKind::of(method.result))
             }
             StackEffect::PopsDimensions => {
-                (SmallVec::from_elem(ValueKind::Int, dimensions.into()), Some(ValueKind::Reference))
+                ((0..dimensions).map(|_| ValueKind::Int).collect(), Some(ValueKind::Reference))
             }
         };
         Some(StackChange::Values { pops, pushes })

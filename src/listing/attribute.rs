@@ -19,13 +19,13 @@ pub fn in_order<'a>(
     class: &Class,
     attributes: &'a [Attribute],
     place: Place,
-) -> SmallVec<[(usize, &'a Attribute); 8]> {
+) -> SmallVec<(usize, &'a Attribute), 8> {
     let first: &[&str] = match place {
         Place::Class => &["Signature", "SourceFile", "NestHost", "NestMembers", "InnerClasses"],
         Place::Method => &["Code", "Exceptions", "Signature"],
         Place::Field | Place::Component | Place::Code => &["ConstantValue", "Signature"],
     };
-    let mut ordered: SmallVec<[(usize, &Attribute); 8]> = attributes.iter().enumerate().collect();
+    let mut ordered: SmallVec<(usize, &Attribute), 8> = attributes.iter().enumerate().collect();
     ordered.sort_by_key(|(_, attribute)| {
         let name = class.pool.utf8(attribute.name);
         let rank = first.iter().position(|early| early.as_bytes() == name);

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::items::Right;
 use super::labels::Labels;
@@ -16,9 +16,9 @@ pub struct Locals<'a> {
     /// The rows of every `LocalVariableTable`, in file order.
     pub rows: Cow<'a, [LocalVariable]>,
     /// By slot, one more than the position of the row that started last; 0 for none.
-    newest: SmallVec<[u32; 16]>,
+    newest: SmallVec<u32, 16>,
     /// By row, what `newest` was before it. Inlined code can nest ranges in one slot.
-    earlier: SmallVec<[u32; 16]>,
+    earlier: SmallVec<u32, 16>,
 }
 
 impl<'a> Locals<'a> {
@@ -32,7 +32,8 @@ impl<'a> Locals<'a> {
             }
         }
         let slots = rows.iter().map(|row| usize::from(row.slot) + 1).max().unwrap_or(0);
-        Self { newest: smallvec![0; slots], earlier: smallvec![0; rows.len()], rows }
+        let zeros = |count| std::iter::repeat_n(0, count).collect();
+        Self { newest: zeros(slots), earlier: zeros(rows.len()), rows }
     }
 
     /// Notes that the range of a row starts. Rows must come in the order of their starts.
@@ -62,7 +63,7 @@ impl<'a> Locals<'a> {
             _ => None,
         });
         let key = |row: &LocalVariable| (row.start_pc, row.length, row.slot);
-        let mut generic: SmallVec<[_; 8]> = generic.flatten().map(|row| (row, false)).collect();
+        let mut generic: SmallVec<_, 8> = generic.flatten().map(|row| (row, false)).collect();
         generic.sort_by_key(|(row, _)| key(row));
         let mut rows = self.rows;
         for row in if generic.is_empty() { &mut [][..] } else { rows.to_mut() } {
@@ -90,7 +91,7 @@ impl<'a> Locals<'a> {
 
 fn table(text: &mut Text, indent: usize, title: &str, rows: &[LocalVariable], labels: &Labels) {
     let pool = text.pool;
-    let widths: SmallVec<[usize; 16]> =
+    let widths: SmallVec<usize, 16> =
         rows.iter().map(|row| Name(pool.utf8(row.name)).width(text)).collect();
     let column = widths.iter().copied().fold(4, usize::max) + 2;
     line!(text, indent, title);

@@ -58,7 +58,7 @@ impl Key {
 pub struct Notes<'a> {
     labels: &'a Labels<'a>,
     /// The next one comes last, as it does among the frames.
-    locals: SmallVec<[Key; 16]>,
+    locals: SmallVec<Key, 16>,
     frames: Vec<(u32, Frame<'a>)>,
     /// In the order of their instructions, which is nearly always that of the class file.
     lines: Cow<'a, [LineNumber]>,

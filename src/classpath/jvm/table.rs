@@ -23,7 +23,7 @@ pub struct Table {
     /// By the address of a root, its position.
     positions: HashMap<usize, usize>,
     /// For each class of the first `listed` roots, the positions of its root and in that root.
-    classes: HashMap<Box<str>, SmallVec<[(u32, u32); 2]>>,
+    classes: HashMap<Box<str>, SmallVec<(u32, u32), 2>>,
     listed: usize,
     lookups: usize,
 }

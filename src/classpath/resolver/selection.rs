@@ -73,7 +73,7 @@ impl Resolver {
         &self,
         receiver: &Arc<DeclaredClass>,
         resolved: &DeclaredMember,
-    ) -> SmallVec<[DeclaredMember; 2]> {
+    ) -> SmallVec<DeclaredMember, 2> {
         let select = |method: &DeclaredMember| match self.select(receiver, method) {
             Selection::Method(selected) => Some(selected),
             Selection::None | Selection::Conflict(_) => None,

@@ -1,9 +1,9 @@
 //! Basic blocks, which hold first nodes and later statements.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
-use super::Table;
 use super::graph::{Graph, Role};
+use super::{Table, filled};
 use crate::classfile::opcode::Opcode;
 use crate::decompile::syntax::*;
 use crate::decompile::types::Type;
@@ -16,11 +16,11 @@ pub struct Blocks<'a> {
 
 #[derive(Default)]
 pub struct Block<'a> {
-    pub nodes: SmallVec<[usize; 12]>,
+    pub nodes: SmallVec<usize, 12>,
     /// With several successors, the last statement is an `if` or a `switch` that has no bodies yet.
     pub statements: Body<'a>,
     /// An `if` lists its `true` side first. A `switch` has one for each list of labels.
-    pub successors: SmallVec<[usize; 2]>,
+    pub successors: SmallVec<usize, 2>,
     /// The innermost `try` around it.
     pub within: Option<usize>,
     /// That of the jump with which it ends.
@@ -132,9 +132,9 @@ impl<'a> Blocks<'a> {
 
     /// The blocks that can run. Each comes before its targets, except where a loop closes.
     pub fn reverse_postorder(&self) -> Table<usize> {
-        let mut is_seen = Table::from_elem(false, self.all.len());
+        let mut is_seen = filled(false, self.all.len());
         let mut order = Table::with_capacity(self.all.len());
-        let mut path: SmallVec<[_; 8]> = smallvec![(0, self.targets(0))];
+        let mut path: SmallVec<_, 8> = [(0, self.targets(0))].into();
         while let Some((block, targets)) = path.last_mut() {
             match targets.find(|&target| !std::mem::replace(&mut is_seen[target], true)) {
                 Some(target) => path.push((target, self.targets(target))),
@@ -159,7 +159,7 @@ impl<'a> Blocks<'a> {
         if order.iter().copied().eq(0..self.all.len()) {
             return;
         }
-        let mut positions = Table::from_elem(0, self.all.len());
+        let mut positions = filled(0, self.all.len());
         order.iter().enumerate().for_each(|(position, &block)| positions[block] = position);
         self.all = order.iter().map(|&block| std::mem::take(&mut self.all[block])).collect();
         let successors = self.all.iter_mut().flat_map(|block| &mut block.successors);
@@ -171,9 +171,9 @@ impl<'a> Blocks<'a> {
 
 /// The blocks in the order of the code. Each handler has a `try` of its own as yet.
 pub fn split<'a>(graph: &Graph<'a>) -> Blocks<'a> {
-    let (nodes, mut entries) = (graph.reachable(), Table::from_elem(0, graph.nodes.len()));
+    let (nodes, mut entries) = (graph.reachable(), filled(0, graph.nodes.len()));
     nodes.iter().flat_map(|&node| &graph.nodes[node].next).for_each(|&next| entries[next] += 1);
-    let (mut all, mut block_of) = (Vec::<Block>::new(), Table::from_elem(0, graph.nodes.len()));
+    let (mut all, mut block_of) = (Vec::<Block>::new(), filled(0, graph.nodes.len()));
     let mut previous = None;
     for position in nodes {
         let node = &graph.nodes[position];

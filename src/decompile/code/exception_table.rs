@@ -44,7 +44,7 @@ pub fn covering_rows<'a>(
     code: &'a Code,
     instructions: &[&Instruction],
     task: &Task,
-) -> Result<Vec<SmallVec<[&'a Handler; 2]>>> {
+) -> Result<Vec<SmallVec<&'a Handler, 2>>> {
     let count = if code.exception_table.is_empty() { 0 } else { instructions.len() };
     let mut covering = vec![SmallVec::new(); count];
     let monitor_exited_at = |position: usize| match instructions.get(position..)? {

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::Table;
+use super::{Table, filled};
 use crate::classfile::instruction::Instruction;
 use crate::classfile::opcode::Opcode;
 use crate::decompile::syntax::Line;
@@ -18,7 +18,7 @@ pub struct Graph<'a> {
 pub struct Node<'a> {
     pub role: Role<'a>,
     /// A branch lists the next instruction first, and a switch its default.
-    pub next: SmallVec<[usize; 2]>,
+    pub next: SmallVec<usize, 2>,
     pub region: Option<usize>,
     /// Sorts the nodes as the code has them, with each copy of a subroutine at its call.
     pub place: (u16, u32),
@@ -121,9 +121,9 @@ impl<'a> Graph<'a> {
 
     /// The nodes that can run, in the order of the code.
     pub fn reachable(&self) -> Table<usize> {
-        let mut is_seen = Table::from_elem(false, self.nodes.len());
-        let mut is_region_seen = Table::from_elem(false, self.regions.len());
-        let mut pending = Table::from_elem(0, 1);
+        let mut is_seen = filled(false, self.nodes.len());
+        let mut is_region_seen = filled(false, self.regions.len());
+        let mut pending = Table::from([0]);
         while let Some(node) = pending.pop() {
             if !std::mem::replace(&mut is_seen[node], true) {
                 self.nodes[node].next.iter().for_each(|&next| pending.push(next));

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::exception_table::{covering_rows, position_at, without_monitor_aliases};
 use super::graph::{Graph, Region, Role};
-use super::{Table, Task};
+use super::{Table, Task, filled};
 use crate::analysis::{self, Analysis};
 use crate::classfile::code::{Code, Handler};
 use crate::classfile::instruction::{Instruction, Operand};
@@ -56,13 +56,13 @@ struct Call {
 }
 
 /// A call, the position of an instruction, and the types that are caught there if it is a handler.
-type Key = (Option<usize>, usize, Option<SmallVec<[u16; 1]>>);
+type Key = (Option<usize>, usize, Option<SmallVec<u16, 1>>);
 
 struct Builder<'a, 't> {
     task: &'t Task<'a, 't>,
     code: &'a Code,
     graph: Graph<'a>,
-    covering: Vec<SmallVec<[&'a Handler; 2]>>,
+    covering: Vec<SmallVec<&'a Handler, 2>>,
     instructions: Vec<&'a Instruction>,
     lines: Table<(Line, bool)>,
     addresses: Vec<ReturnAddresses>,
@@ -70,7 +70,7 @@ struct Builder<'a, 't> {
     outside_subroutines: Vec<Option<usize>>,
     known: HashMap<Key, usize>,
     regions: HashMap<Region, usize>,
-    pending: SmallVec<[(usize, Option<usize>, usize); 4]>,
+    pending: SmallVec<(usize, Option<usize>, usize), 4>,
 }
 
 impl<'a> Builder<'a, '_> {
@@ -82,7 +82,7 @@ impl<'a> Builder<'a, '_> {
         &mut self,
         call: Option<usize>,
         position: usize,
-        caught: Option<SmallVec<[u16; 1]>>,
+        caught: Option<SmallVec<u16, 1>>,
     ) -> usize {
         // A subroutine whose return address is lost has been left by a jump or an exception.
         let is_kept = |&call: &usize| {
@@ -142,7 +142,7 @@ impl<'a> Builder<'a, '_> {
             self.graph.nodes[node].next.push(next);
             return Ok(());
         };
-        let (mut call, mut next) = (call, SmallVec::<[usize; 2]>::new());
+        let (mut call, mut next) = (call, SmallVec::<usize, 2>::new());
         match (instruction.opcode.flow(), instruction.operand) {
             (Flow::Next, _) => next.push(position + 1),
             (Flow::Branch, Operand::Target(target)) => {
@@ -178,7 +178,7 @@ impl<'a> Builder<'a, '_> {
 
     fn region(&mut self, call: Option<usize>, position: usize) -> Option<usize> {
         self.covering.get(position)?.first()?;
-        let mut handlers = SmallVec::<[usize; 4]>::new();
+        let mut handlers = SmallVec::<usize, 4>::new();
         for rows in self.covering[position].clone().chunk_by(|a, b| a.handler_pc == b.handler_pc) {
             let caught = rows.iter().map(|row| row.catch_type.0).collect();
             let handler = self.node(call, position_at(self.code, rows[0].handler_pc), Some(caught));
@@ -196,7 +196,7 @@ impl<'a> Builder<'a, '_> {
 
 /// For each instruction, its line and whether that starts there.
 fn lines_of(code: &Code) -> Table<(Line, bool)> {
-    let mut lines = Table::from_elem((Line::default(), false), code.bytecode.instructions.len());
+    let mut lines = filled((Line::default(), false), code.bytecode.instructions.len());
     for row in code.line_numbers() {
         if let Some(line) = lines.get_mut(position_at(code, row.start_pc)) {
             *line = (Line::new(row.line), true);

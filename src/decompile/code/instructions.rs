@@ -14,7 +14,7 @@ use crate::decompile::failure::{Failure, Result};
 use crate::decompile::syntax::*;
 use crate::decompile::types::*;
 
-type Successors = SmallVec<[usize; 2]>;
+type Successors = SmallVec<usize, 2>;
 
 /// The distance of an opcode from the first of a run that has it.
 fn within(opcode: Opcode, first: Opcode, last: Opcode) -> Option<usize> {

@@ -30,7 +30,11 @@ use graph::Graph;
 use variables::Webs;
 
 /// A table with a row for each node or each block. Most methods are so short that it needs no allocation.
-type Table<T> = SmallVec<[T; 32]>;
+type Table<T> = SmallVec<T, 32>;
+
+fn filled<T: Clone>(value: T, count: usize) -> Table<T> {
+    std::iter::repeat_n(value, count).collect()
+}
 
 /// One method, with what the class around it knows.
 pub struct Task<'a, 't> {

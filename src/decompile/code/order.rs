@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 
 use super::blocks::{Block, Blocks};
-use super::{Table, Task};
+use super::{Task, filled};
 use crate::decompile::failure::{Budget, Failure, Result};
 use crate::decompile::syntax::{CaseLabel, Expression, Form, Label, Origin, Statement, Variable};
 use crate::decompile::types::Type;
@@ -46,7 +46,7 @@ fn ranks(blocks: &Blocks) -> Vec<Option<usize>> {
 fn order_of(blocks: &Blocks, budget: &Budget) -> Result<Option<Vec<usize>>> {
     let (ranks, count) = (ranks(blocks), blocks.all.len());
     // For each block, the jumps to it from blocks that have no position yet.
-    let (mut forward, mut backward) = (Table::from_elem(0, count), Table::from_elem(0, count));
+    let (mut forward, mut backward) = (filled(0, count), filled(0, count));
     for block in (0..count).filter(|&it| ranks[it].is_some()) {
         for target in blocks.targets(block) {
             budget.charge(4)?;

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::blocks::{Block, Blocks};
 use super::graph::{Graph, Role};
 use super::variables::Locals;
-use super::{Table, Task};
+use super::{Task, filled};
 use crate::decompile::failure::{Failure, Result};
 use crate::decompile::syntax::{Body, Expression, Kind, Line, Origin, Statement, Variable};
 
@@ -41,7 +41,7 @@ pub fn translate<'a>(
     let nodes: Vec<_> =
         blocks.all.iter_mut().map(|block| std::mem::take(&mut block.nodes)).collect();
     let (mut ranks, mut predecessors) =
-        (Table::from_elem(0, nodes.len()), vec![SmallVec::<[_; 2]>::new(); nodes.len()]);
+        (filled(0, nodes.len()), vec![SmallVec::<_, 2>::new(); nodes.len()]);
     for (rank, &block) in order.iter().enumerate() {
         ranks[block] = rank;
         for &next in &blocks.all[block].successors {

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::blocks::Blocks;
 use super::graph::{Graph, Node};
-use super::{Parameter, Table, Task};
+use super::{Parameter, Table, Task, filled};
 use crate::classfile::attribute::Body;
 use crate::classfile::code::LocalVariable;
 use crate::classfile::descriptor::FieldType;
@@ -78,7 +78,7 @@ impl<'a> Webs<'a> {
             parents: (0..count).collect(),
             sizes: vec![1; count],
             accesses,
-            rows: Table::from_elem(None, count),
+            rows: filled(None, count),
         };
         webs.connect(blocks, task)?;
         if debug_rows(task, false).next().is_some() {
@@ -113,12 +113,12 @@ impl<'a> Webs<'a> {
     /// Follows each load backwards to the stores that can reach it.
     fn connect(&mut self, blocks: &Blocks, task: &Task) -> Result<()> {
         let mut starts = BlockStarts { at_start: HashMap::default(), pending: Vec::new() };
-        let mut stores: HashMap<(usize, u16), SmallVec<[usize; 2]>> = HashMap::default();
+        let mut stores: HashMap<(usize, u16), SmallVec<usize, 2>> = HashMap::default();
         stores.reserve(task.method.code.max_locals.min(256).into());
         for (parameter, slot) in parameter_slots(task).enumerate() {
             stores.insert((0, slot), [self.accesses.len() + parameter].into_iter().collect());
         }
-        let mut predecessors = vec![SmallVec::<[_; 2]>::new(); blocks.all.len()];
+        let mut predecessors = vec![SmallVec::<_, 2>::new(); blocks.all.len()];
         for (position, block) in blocks.all.iter().enumerate() {
             block.successors.iter().for_each(|&next| predecessors[next].push((position, false)));
             blocks
@@ -189,7 +189,7 @@ impl<'a> Webs<'a> {
             let kind = FieldType::parse(pool.utf8(row.descriptor)).and_then(ValueKind::of);
             Described { row, kind, first: None }
         });
-        let mut all: SmallVec<[_; 8]> = described.collect();
+        let mut all: SmallVec<_, 8> = described.collect();
         all.sort_by_key(|it| it.row.slot);
         let first_parameter = self.accesses.len();
         for (parameter, slot) in parameter_slots(task).enumerate() {
@@ -231,8 +231,7 @@ impl<'a> Webs<'a> {
 
     pub fn into_locals(mut self, task: &Task<'a, '_>) -> Locals<'a> {
         let (count, types) = (self.accesses.len(), task.types);
-        let (mut writes, mut rows) =
-            (Table::from_elem(0, self.rows.len()), Table::from_elem(None, self.rows.len()));
+        let (mut writes, mut rows) = (filled(0, self.rows.len()), filled(None, self.rows.len()));
         for element in (count..self.rows.len()).chain(0..count) {
             let web = self.find(element);
             writes[web] += u32::from(
@@ -241,7 +240,7 @@ impl<'a> Webs<'a> {
             rows[web] = rows[web].or(self.rows[element]);
         }
         let place = |row: &LocalVariable| (row.slot, row.start_pc);
-        let mut signatures: SmallVec<[_; 8]> = debug_rows(task, true).collect();
+        let mut signatures: SmallVec<_, 8> = debug_rows(task, true).collect();
         signatures.sort_by_key(|it| place(it));
         let describe = |variable: &'a Variable<'a>, web: usize| {
             variable.writes.set(writes[web]);
@@ -262,7 +261,7 @@ impl<'a> Webs<'a> {
             Expression::of(variable)
         };
         let (mut by_web, mut values, mut prologue) =
-            (Table::from_elem(None, self.rows.len()), Vec::with_capacity(8), Vec::new());
+            (filled(None, self.rows.len()), Vec::with_capacity(8), Vec::new());
         let mut add = |value| {
             values.push(value);
             values.len() as u32 - 1

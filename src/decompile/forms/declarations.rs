@@ -16,7 +16,7 @@ struct Place {
 #[derive(Default)]
 struct Survey<'a> {
     /// For each body, the statement that has it. Bodies are numbered from the outside in.
-    parents: SmallVec<[Place; 8]>,
+    parents: SmallVec<Place, 8>,
     places: HashMap<&'a Variable<'a>, Place>,
     /// The variables that this code assigns. Any other is a parameter, or captured.
     own: Vec<&'a Variable<'a>>,

@@ -23,7 +23,7 @@ pub struct Scope<'a> {
     entries: Vec<(Entry<'a>, usize)>,
     variables: Vec<&'a str>,
     /// For each name, the positions of the variables that have it.
-    positions: HashMap<Name<'a>, SmallVec<[usize; 2]>>,
+    positions: HashMap<Name<'a>, SmallVec<usize, 2>>,
     /// For each name, a number below which all that end in one are taken.
     numbered: HashMap<&'a str, usize>,
 }

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, OnceCell};
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::nesting::Nesting;
 use super::{Member, Name, Type, TypeScope, Types};
@@ -173,7 +173,7 @@ impl<'a> ClassSymbol<'a> {
             let stated = self.stated_signature().and_then(ClassSignature::parse);
             let stated = stated.map(|it| it.superclass.into_iter().chain(it.interfaces));
             let scope = TypeScope::of_class(self);
-            let generic: SmallVec<[_; 4]> =
+            let generic: SmallVec<_, 4> =
                 stated.into_iter().flatten().filter_map(|it| scope.class_type(&it)).collect();
             let typed = |ancestor: &'a Self| {
                 generic
@@ -217,8 +217,8 @@ impl<'a> ClassSymbol<'a> {
     /// This class, its superclasses, and then all their interfaces.
     pub fn ancestors(&'a self) -> &'a [&'a Self] {
         self.ancestors.get_or_init(|| {
-            let mut all: SmallVec<[_; 16]> = smallvec![self];
-            let add = |all: &mut SmallVec<[&'a Self; 16]>, class| {
+            let mut all: SmallVec<_, 16> = [self].into();
+            let add = |all: &mut SmallVec<&'a Self, 16>, class| {
                 let is_new = all.len() < limits::SUPERTYPES && !all.contains(&class);
                 all.extend(is_new.then_some(class));
                 is_new

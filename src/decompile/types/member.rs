@@ -233,7 +233,7 @@ impl<'a> Member<'a> {
             return self.owner.own_members(false, self.name).position(|it| it == self).unwrap_or(0);
         }
         let named = self.owner.methods_named(self.name).iter();
-        let mut alike: smallvec::SmallVec<[_; 4]> = named
+        let mut alike: smallvec::SmallVec<_, 4> = named
             .filter(|it| it.parameter_text == self.parameter_text && !it.has(ACC_BRIDGE))
             .collect();
         // The highest class decides, so that a method keeps the name under which it is inherited.

@@ -88,7 +88,7 @@ impl<'a> TypeScope<'a> {
             return Some(symbol.raw());
         }
         let inner_first = std::iter::successors(Some(stated), |it| it.outer.as_deref());
-        let mut arguments: SmallVec<[_; 4]> =
+        let mut arguments: SmallVec<_, 4> =
             inner_first.flat_map(|it| it.arguments.iter().rev()).collect();
         let count =
             symbol.model().map_or(stated.arguments.len(), |_| symbol.all_parameters().len());

@@ -132,14 +132,14 @@ impl<'a> Types<'a> {
 
     /// Those of some bounds that no other implies, with a class before any interface.
     pub fn narrowest(&'a self, bounds: impl Iterator<Item = Type<'a>>) -> &'a [Type<'a>] {
-        let mut kept = SmallVec::<[Type<'a>; 4]>::new();
+        let mut kept = SmallVec::<Type<'a>, 4>::new();
         for bound in bounds {
             let implies = |narrow: Type<'a>, wide: Type<'a>| {
                 narrow == wide
                     || wide.symbol().is_some_and(|it| self.as_super(narrow, it).is_some())
             };
             if !kept.iter().any(|&known| implies(known, bound)) {
-                kept.retain(|&mut known| !implies(bound, known));
+                kept.retain(|&known| !implies(bound, known));
                 kept.push(bound);
             }
         }

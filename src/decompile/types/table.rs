@@ -69,7 +69,7 @@ impl<'a> Types<'a> {
     }
 
     pub fn list<T: Copy>(&self, values: impl IntoIterator<Item = T>) -> &'a [T] {
-        let mut all = SmallVec::<[T; 8]>::new();
+        let mut all = SmallVec::<T, 8>::new();
         values.into_iter().for_each(|it| all.push(it));
         self.arenas.values.alloc_slice_copy(&all)
     }
@@ -79,7 +79,7 @@ impl<'a> Types<'a> {
         &self,
         values: impl Iterator<Item = Option<T>>,
     ) -> Option<&'a [T]> {
-        let mut all = SmallVec::<[T; 8]>::new();
+        let mut all = SmallVec::<T, 8>::new();
         for value in values {
             all.push(value?);
         }

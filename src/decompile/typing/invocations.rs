@@ -1,6 +1,6 @@
 //! Calls of methods and constructors (JLS 15.9 and 15.12).
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Typer;
 use super::overloads::Overloads;
@@ -207,7 +207,7 @@ impl<'a> Typer<'a> {
         signature: Signature<'a>,
         overloads: &Overloads<'a>,
     ) -> Option<Type<'a>> {
-        let mut tries: SmallVec<[u8; 16]> = smallvec![0; arguments.values.len()];
+        let mut tries: SmallVec<u8, 16> = arguments.values.iter().map(|_| 0).collect();
         loop {
             self.rule_out(overloads, arguments.values, signature);
             let (mark, was_unchecked) =

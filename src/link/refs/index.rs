@@ -23,7 +23,7 @@ const BATCH_SIZE: usize = 1024;
 pub type ClassId = (u32, u32);
 
 /// A class, with those of the wanted keys that it has, sorted.
-pub type Candidate = (ClassId, SmallVec<[Key; 4]>);
+pub type Candidate = (ClassId, SmallVec<Key, 4>);
 
 pub type Name = Box<[u8]>;
 

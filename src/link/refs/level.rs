@@ -31,7 +31,7 @@ pub struct Level<'a> {
     /// The targets whose calls through some supertype are too common to be searched for.
     pub cut_short: Vec<&'a Target>,
     /// The positions of the targets that a use with this key may reach.
-    wanted: HashMap<Key, SmallVec<[u32; 2]>>,
+    wanted: HashMap<Key, SmallVec<u32, 2>>,
     /// On the levels after the first, the uses that have their lines already.
     reported: Option<&'a HashSet<UseId>>,
     /// No level follows the last, so it need not note its callers or the uses that it reports.
@@ -39,7 +39,7 @@ pub struct Level<'a> {
 }
 
 /// Each target that a use reaches: how, its position, and its symbol.
-type Reached = SmallVec<[(Kind, usize, Arc<str>); 1]>;
+type Reached = SmallVec<(Kind, usize, Arc<str>), 1>;
 
 impl<'a> Level<'a> {
     pub fn new(
