@@ -27,6 +27,13 @@ need() {
     fi
 }
 
+# Debian's Node.js is too old to run TypeScript, so this installs nothing.
+need_node() {
+    [ "$(node -p 'parseInt(process.versions.node)' 2>/dev/null || echo 0)" -lt 26 ] || return 0
+    echo "Install Node.js 26 or later, with npm, then run this again." >&2
+    return 1
+}
+
 # from_conda VARIABLE NAME PACKAGE...
 # Prints the directory that VARIABLE names, or else one that gets the packages on first use.
 from_conda() {

@@ -63,7 +63,7 @@ fn the_packed_extension_highlights_in_a_textmate_engine() {
     scratch.sh("$PROJECT/scripts/build-vsix jarfs.vsix; unzip -q jarfs.vsix; python3 -c 'import sys, xml.dom.minidom as x; [x.parse(it) for it in sys.argv[1:]]' extension.vsixmanifest *.xml");
     assert_highlights(
         &scratch,
-        "node $PROJECT/tests/textmate/scopes.js extension FILE",
+        "node $PROJECT/tests/textmate/scopes.ts extension FILE",
         |scope, _| format!("{scope}.jarfs"),
     );
 }

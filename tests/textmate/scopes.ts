@@ -1,15 +1,13 @@
 // Tokenizes a file with VS Code's own TextMate engine and the grammar of an unpacked extension.
-// Prints each token's innermost scope, a tab and its text. Usage: node scopes.js EXTENSION FILE
+// Prints each token's innermost scope, a tab and its text. Usage: node scopes.ts EXTENSION FILE
 
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { extname, join } from "node:path";
 
 const require = createRequire(import.meta.url);
-/** @type {typeof import("vscode-oniguruma")} */
-const oniguruma = require("vscode-oniguruma");
-/** @type {typeof import("vscode-textmate")} */
-const textmate = require("vscode-textmate");
+const oniguruma: typeof import("vscode-oniguruma") = require("vscode-oniguruma");
+const textmate: typeof import("vscode-textmate") = require("vscode-textmate");
 
 const [extension, file] = process.argv.slice(2);
 const { contributes } = JSON.parse(readFileSync(join(extension, "package.json"), "utf8"));
