@@ -23,8 +23,13 @@ const NAMES_KEPT: usize = 4096;
 pub struct KnownClasses {
     /// It must see every lookup, since any class of the directory may use the answer.
     pub observer: Observer,
-    /// `None` for a class that is missing. The models themselves are left to the cache.
-    by_name: RwLock<HashMap<Box<[u8]>, Option<Weak<Class>>>>,
+    by_name: RwLock<HashMap<Box<[u8]>, Known>>,
+}
+
+enum Known {
+    Missing,
+    /// The cache decides how long the model stays.
+    Found(Weak<Class>),
 }
 
 /// They are limited by their number.
@@ -41,17 +46,20 @@ impl KnownClasses {
         name: &[u8],
         find: impl FnOnce() -> Result<Option<Arc<Class>>>,
     ) -> Result<Option<Arc<Class>>> {
-        match self.by_name.read().get(name).map(|known| known.as_ref().map(Weak::upgrade)) {
-            Some(None) => return Ok(None),
-            Some(Some(Some(class))) => return Ok(Some(class)),
-            Some(Some(None)) | None => {}
+        match self.by_name.read().get(name) {
+            Some(Known::Missing) => return Ok(None),
+            Some(Known::Found(class)) if let Some(class) = class.upgrade() => {
+                return Ok(Some(class));
+            }
+            _ => {}
         }
         let found = find()?;
         let mut by_name = self.by_name.write();
         if by_name.len() == NAMES_KEPT {
             by_name.clear();
         }
-        by_name.insert(name.into(), found.as_ref().map(Arc::downgrade));
+        let known = found.as_ref().map(Arc::downgrade).map_or(Known::Missing, Known::Found);
+        by_name.insert(name.into(), known);
         Ok(found)
     }
 }

@@ -73,7 +73,7 @@ fn assert_uses_its_pool(javap: &str) {
         let text = entry
             .split_once("  // ")
             .filter(|_| !entry.starts_with("Utf8"))
-            .map_or(entry.split_once(' ').unwrap_or_default(), |it| it)
+            .unwrap_or(entry.split_once(' ').unwrap_or_default())
             .1;
         let text = text.trim().replace('.', "/");
         let is_implied = matches!(text.as_str(), "<init>" | "<clinit>");

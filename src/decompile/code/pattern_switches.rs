@@ -202,7 +202,7 @@ impl<'a> PatternReader<'a, '_> {
                 .first()
                 .copied()
                 .filter(|&it| self.blocks.all[it].statements.len() == 1)?,
-            count => Some(block).filter(|_| count == 2)?,
+            count => (count == 2).then_some(block)?,
         };
         self.search_in(head).filter(|it| {
             it.restart == restart

@@ -36,7 +36,7 @@ fn take_builder<'a>(before: &mut Body<'a>, statement: &mut Statement<'a>) -> Opt
     let (builder, creation) =
         before[position].definition().filter(|it| it.0.is_temporary() && it.0.has_uses(1, 1))?;
     let is_empty = matches!(&creation.kind, Kind::Construct(it) if is_of_builder(it.constructor, b"<init>") && it.written.is_empty());
-    let mut link = Some(&mut assignment_in(statement)?[1]).filter(|_| is_empty)?;
+    let mut link = is_empty.then_some(&mut assignment_in(statement)?[1])?;
     while link.variable() != Some(builder) {
         link = Some(link).filter(|it| matches!(it.kind, Kind::Call(..)))?.operands.first_mut()?;
     }

@@ -102,7 +102,7 @@ impl<'a> Typer<'a> {
             Some(solved),
             solved.lower_bound(),
             Some(self.types.erasure(solved)).filter(|it| !it.is_object()),
-            Some(known).filter(|_| is_known),
+            is_known.then_some(known),
         ];
         if let Some(choice) = choices.into_iter().flatten().find(|&it| self.is_nameable(it)) {
             self.cast(expression, choice);

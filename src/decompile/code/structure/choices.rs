@@ -55,10 +55,12 @@ impl<'a> Nester<'a, '_> {
             return Ok(end);
         }
         if !encloses {
-            body.push(choice.with_bodies([
-                self.jump(block, far, Some(near).filter(|_| near == next)),
-                Vec::new(),
-            ]));
+            body.push(
+                choice.with_bodies([
+                    self.jump(block, far, (near == next).then_some(near)),
+                    Vec::new(),
+                ]),
+            );
             body.extend(self.jump(block, near, Some(next)));
             return Ok(start);
         }
