@@ -12,7 +12,7 @@ pub fn one_line(text: &str) -> String {
     }
     let mut out = Vec::with_capacity(text.len());
     text.chars().for_each(|character| push_visible(&mut out, character));
-    String::from_utf8_lossy(&out).into_owned()
+    String::from_utf8_lossy_owned(out)
 }
 
 pub fn push_visible(out: &mut Vec<u8>, character: char) {

@@ -45,7 +45,7 @@ impl<'a> StackMapReader<'a> {
 
     /// The frames of the table, each with its offset.
     pub fn read_table(mut self, budget: &mut Budget) -> Result<Vec<(u16, Frame<'a>)>> {
-        let table = self.method.code.attributes.stack_map_table().map_or(&[][..], Vec::as_slice);
+        let table = self.method.code.attributes.stack_map_table().map_or_default(Vec::as_slice);
         let frames = with_offsets(table).map(|(offset, stated)| {
             let offset = u16::try_from(offset).unwrap_or(u16::MAX);
             let frame = self.read_frame(stated).map_err(Error::at(offset))?;

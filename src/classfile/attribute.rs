@@ -200,7 +200,7 @@ impl Layout for Attribute {
     fn read(reader: &mut Reader) -> Result<Self> {
         let name = Utf8Index::read(reader)?;
         let length = u32::read(reader)? as usize;
-        let spelled = reader.pool.map_or(&[][..], |pool| pool.utf8(name));
+        let spelled = reader.pool.map_or_default(|pool| pool.utf8(name));
         reader.drops_items = reader.empties_code_tables
             && matches!(
                 spelled,

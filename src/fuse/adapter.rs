@@ -21,7 +21,7 @@ use crate::limits;
 use crate::tree::{NodeId, Stat, Tree};
 
 const SHORT_TTL: Duration = Duration::from_secs(1);
-const LONG_TTL: Duration = Duration::from_secs(365 * 24 * 3600);
+const LONG_TTL: Duration = Duration::from_hours(365 * 24);
 const BLOCK_SIZE: u32 = 4096;
 
 /// A directory offset is the position of the node listed last, which is always above these two.

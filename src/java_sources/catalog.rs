@@ -100,7 +100,7 @@ impl Catalog {
             |module| module + "/",
         );
         let likeness = |directory: &str| {
-            let root = directory.strip_suffix(package).unwrap_or(directory);
+            let root = directory.trim_suffix(package);
             root.rsplit_terminator('/')
                 .zip(wanted.rsplit_terminator('/'))
                 .take_while(|(a, b)| a == b)
@@ -142,9 +142,7 @@ fn keep_variant(
     let overlay = location.ancestors().find(|location| location.overlaid().is_some());
     let folder = overlay.and_then(|overlay| overlay.path.rsplit_terminator('/').next());
     let variant = file.release().map(|release| release.to_string()).or(folder.map(str::to_owned));
-    let is_below = |directory: &str, folder: &str| {
-        directory.strip_suffix(package).unwrap_or(directory).contains(folder)
-    };
+    let is_below = |directory: &str, folder: &str| directory.trim_suffix(package).contains(folder);
     match variant.map(|variant| variant + "/") {
         Some(folder) => candidates.retain(|(directory, _)| is_below(directory, &folder)),
         None => candidates.retain(|(directory, _)| {

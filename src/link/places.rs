@@ -1,5 +1,7 @@
 //! Where a use is: its file in the tree, and its line in the Java source.
 
+use core::fmt::NumBuffer;
+
 use crate::classfile::Class;
 use crate::classfile::attribute::Attributes;
 use crate::classfile::references::Site;
@@ -90,7 +92,9 @@ impl PlaceNames {
     /// As in `Io.java:90`, or `-`.
     pub fn source_line(&self, place: Place) -> String {
         match (&self.source_file, place.line) {
-            (Some(file), Some(line)) => [file, ":", itoa::Buffer::new().format(line)].concat(),
+            (Some(file), Some(line)) => {
+                [file, ":", line.format_into(&mut NumBuffer::new())].concat()
+            }
             _ => "-".to_owned(),
         }
     }

@@ -45,7 +45,7 @@ impl Symbol {
                 Some(descriptor) => (name, Some(descriptor), None),
                 None => (name, None, Some(position_in(&rest[1..]))),
             },
-            None => (text.strip_suffix(".class").unwrap_or(text), None, None),
+            None => (text.trim_suffix(".class"), None, None),
         };
         let name = match position {
             Some(_) => name.split_whitespace().next_back().unwrap_or_default(),

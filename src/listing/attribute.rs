@@ -86,7 +86,7 @@ fn rows(text: &mut Text, indent: usize, body: &Body, labels: Option<&Labels>) {
         Body::ModulePackages(packages) => one_per_line(text, indent, packages),
         Body::InnerClasses(classes) => one_per_line(text, indent, classes),
         Body::SourceDebugExtension(smap) => {
-            let lines = smap.0.strip_suffix(b"\n").unwrap_or(&smap.0).split(|&byte| byte == b'\n');
+            let lines = smap.0.trim_suffix(b"\n").split(|&byte| byte == b'\n');
             one_per_line(text, indent, lines.map(Name));
         }
         Body::RuntimeVisibleAnnotations(all) | Body::RuntimeInvisibleAnnotations(all) => {

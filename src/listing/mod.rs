@@ -121,7 +121,7 @@ pub fn render(class: &Class, style: Style, buffer: &mut Vec<u8>) -> Result<Listi
 pub fn method_listing(class: &Class, position: usize) -> String {
     let mut text = Text::new(class, Style::default(), Vec::new());
     write_method(&mut text, 0, &class.methods[position]);
-    String::from_utf8_lossy(&text.out).into_owned()
+    String::from_utf8_lossy_owned(text.out)
 }
 
 fn write_method(text: &mut Text, margin: usize, method: &Member) {

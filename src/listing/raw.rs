@@ -48,7 +48,7 @@ fn reason(text: &mut Text, why: &Undecoded) {
 /// The layout of the bytes is unknown, so any two neighbours may be a pool index.
 fn possible_constants(text: &mut Text, indent: usize, bytes: &[u8]) {
     let pool = text.pool;
-    let numbers = bytes.windows(2).map(|pair| u16::from_be_bytes([pair[0], pair[1]]));
+    let numbers = bytes.array_windows().copied().map(u16::from_be_bytes);
     let mut indices = BTreeSet::new();
     indices.extend(numbers.filter(|&index| pool.get(index) != Constant::Unusable));
     for index in indices {

@@ -1,5 +1,6 @@
 //! The buffer that a class is listed into.
 
+use core::fmt::NumBuffer;
 use std::collections::HashMap;
 use std::fmt;
 use std::io::Write;
@@ -200,7 +201,7 @@ macro_rules! decimal {
                 match u32::try_from(self) {
                     Ok(digit @ ..10) => text.out.push(b'0' + digit as u8),
                     Ok(small @ ..10_000) => text.put(Digits::of(small)),
-                    _ => text.put(itoa::Buffer::new().format(self)),
+                    _ => text.put(self.format_into(&mut NumBuffer::new())),
                 }
             }
         }

@@ -68,7 +68,7 @@ impl<'a> ArtifactName<'a> {
 
 /// A digit starts one, and so do `v1` and Guava's `r09`.
 fn starts_version(word: &str) -> bool {
-    word.strip_prefix(['v', 'r']).unwrap_or(word).starts_with(|first: char| first.is_ascii_digit())
+    word.trim_prefix(['v', 'r']).starts_with(|first: char| first.is_ascii_digit())
 }
 
 fn continues_version(word: &str) -> bool {

@@ -35,7 +35,7 @@ pub fn index(blob: &Arc<Blob>, directory: &CentralDirectory, name: &str) -> Resu
             inside => inside.unwrap_or(raw),
         };
         let is_directory = matches!(inside.last(), None | Some(b'/' | b'\\')) && size == 0;
-        let bare = inside.strip_suffix(b"/").unwrap_or(inside);
+        let bare = inside.trim_suffix(b"/");
         too_deep += usize::from(!push_path(&mut index.paths, bare));
         match (index.paths.len() == start, is_directory) {
             (true, true) => return,

@@ -39,7 +39,7 @@ pub fn cut(stem: &str, ending: &str) -> String {
 
 /// The whole characters in the first `length` bytes.
 pub fn start_of(name: &str, length: usize) -> &str {
-    (0..=length).rev().find_map(|end| name.get(..end)).unwrap_or_default()
+    &name[..name.floor_char_boundary(length)]
 }
 
 pub fn push_percent(name: &mut String, bytes: &[u8]) {

@@ -82,7 +82,7 @@ impl ClassTree {
         let Some((first, rest)) = parts.split_first() else {
             return Ok(Some(Target::Directory(Arc::clone(&directory.location))));
         };
-        let stem = parts.strip_suffix(&["class"]).unwrap_or(parts).join("$");
+        let stem = parts.trim_suffix(&["class"]).join("$");
         let rows = self.directories.rows(directory)?;
         if let Some(row) = rows.class(&stem) {
             let class =

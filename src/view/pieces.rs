@@ -33,7 +33,7 @@ pub struct Definition {
 pub(super) fn push_unindented(out: &mut Vec<u8>, text: &[u8]) {
     let indentation = &text[..text.iter().take_while(|it| matches!(it, b' ' | b'\t')).count()];
     for line in text.split_inclusive(|&byte| byte == b'\n') {
-        out.extend_from_slice(line.strip_prefix(indentation).unwrap_or(line));
+        out.extend_from_slice(line.trim_prefix(indentation));
     }
 }
 

@@ -94,7 +94,7 @@ impl Table {
             }
             return Ok(copies);
         }
-        let name = path.strip_suffix(".class").unwrap_or(path);
+        let name = path.trim_suffix(".class");
         while self.classes.get(name).map_or(0, SmallVec::len) < enough
             && self.open_root(self.listed, observer)?
         {

@@ -114,8 +114,8 @@ impl<'a> Nest<'a> {
         let Some(code) = self.code_of(constructor) else { return Vec::new() };
         let slots: Vec<_> =
             Signature::of_descriptor(self.types, constructor.descriptor).slots(1).collect();
-        let stores = code.code.bytecode.instructions.windows(2).filter_map(|pair| {
-            match (pair[0].operand, pair[1].opcode, pair[1].operand) {
+        let stores = code.code.bytecode.instructions.array_windows().filter_map(|[load, store]| {
+            match (load.operand, store.opcode, store.operand) {
                 (Operand::Local(slot), Opcode::PutField, Operand::Pool { index, .. }) => Some((
                     slots.binary_search(&slot).ok()?,
                     Reference::in_pool(self.types, &code.class.pool, index)?.name,
@@ -168,7 +168,7 @@ impl<'a> Nest<'a> {
     ) -> Result<()> {
         value.variable().inspect(|it| it.name.set(it.name.get().or(field.strip_prefix(b"val$"))));
         self.captured.borrow_mut().insert((class, field), value.clone());
-        value.is_plain_value().then_some(()).ok_or(UNBOUND)
+        value.is_plain_value().ok_or(UNBOUND)
     }
 
     /// Finds which arguments of a constructor are written, and declares its class if that is local.
@@ -204,7 +204,7 @@ impl<'a> Nest<'a> {
             let is_bound = |value: &Expression<'a>| {
                 self.captured.borrow().values().any(|it| it.kind == value.kind)
             };
-            (is_at_home || captured.iter().all(is_bound)).then_some(()).ok_or(UNBOUND)?;
+            (is_at_home || captured.iter().all(is_bound)).ok_or(UNBOUND)?;
             let mut pairs = self.captured_last(class)?.into_iter().zip(captured);
             pairs.try_for_each(|(field, value)| self.bind(class, field, value))?;
             self.declare_local(class, captured, attempt);

@@ -159,9 +159,11 @@ impl<'a> Nest<'a> {
             Operand::Value(value) => i32::from(value),
             _ => i32::from(it.opcode.byte()) - i32::from(Opcode::Iconst0.byte()),
         };
-        let stores = instructions
-            .windows(5)
-            .filter(|it| it[4].opcode == Opcode::Iastore && static_field(&it[0]) == field);
-        stores.map(|it| Some((number(&it[3]), static_field(&it[1])?))).collect()
+        let stores = instructions.array_windows().filter(|[table, _, _, _, store]| {
+            store.opcode == Opcode::Iastore && static_field(table) == field
+        });
+        stores
+            .map(|[_, constant, _, case, _]| Some((number(case), static_field(constant)?)))
+            .collect()
     }
 }

@@ -173,7 +173,7 @@ impl<'a> PatternReader<'a, '_> {
             }
         }
         self.blocks.all[search.block].statements.pop();
-        takes_null.then_some(()).ok_or(UNKNOWN)
+        takes_null.ok_or(UNKNOWN)
     }
 
     fn add_case(

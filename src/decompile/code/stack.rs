@@ -116,7 +116,7 @@ impl<'a> Machine<'a, '_> {
         ends: &[State<'a>],
         blocks: &mut Blocks<'a>,
     ) -> Result<State<'a>> {
-        let mut merged = earlier.first().map_or_else(State::default, |&first| ends[first].clone());
+        let mut merged = earlier.first().map_or_default(|&first| ends[first].clone());
         self.task
             .budget
             .charge(4 * earlier.len() * (merged.stack.len() + merged.uninitialized.len()))?;

@@ -140,7 +140,7 @@ impl<'a> Webs<'a> {
         while let Some((block, slot, value)) = starts.pending.pop() {
             task.budget.charge(8 * predecessors[block].len())?;
             for &(predecessor, is_exception) in &predecessors[block] {
-                let all = stores.get(&(predecessor, slot)).map_or(&[][..], |it| it);
+                let all = stores.get(&(predecessor, slot)).map_or_default(SmallVec::as_slice);
                 // A handler can see any value of the slot, but for one that is stored last of all.
                 let is_unseen =
                     |store: &&usize| blocks.all[predecessor].nodes.last() == Some(store);

@@ -177,7 +177,7 @@ impl<'a> Printer<'a> {
             }
             Some(class) if outer.is_some() => {
                 self.put(&format!("new {}", spelling::identifier(class.simple_name())));
-                let arguments = supertype.map_or(&[][..], Type::arguments);
+                let arguments = supertype.map_or_default(Type::arguments);
                 self.enclosed(
                     ["<", ">"],
                     arguments[arguments.len().saturating_sub(class.parameters().len())..]

@@ -136,7 +136,7 @@ impl<'a> Printer<'a> {
     /// An annotation on a component shows in the class file only where it applies, so the field's count too.
     fn record_header(&mut self, class: &ClassDeclaration<'a>) {
         let (symbol, model, mark) = (class.symbol, class.model, self.scope.mark());
-        let components = model.attributes.record().map_or(&[][..], |it| &it.0);
+        let components = model.attributes.record().map_or_default(|it| &it.0[..]);
         let is_variable_arity = symbol.methods().any(|it| {
             it.has(ACC_VARARGS) && crate::decompile::classes::is_canonical_constructor(it)
         });
@@ -147,7 +147,7 @@ impl<'a> Printer<'a> {
             let field = symbol.fields_named(name).next();
             let mut declared = annotations::declared_in(&component.attributes);
             let of_field =
-                field.map_or(Vec::new(), |it| annotations::declared_in(&it.model.attributes));
+                field.map_or_default(|it| annotations::declared_in(&it.model.attributes));
             declared.extend(
                 of_field.into_iter().filter(|it| !declared.contains(it)).collect::<Vec<_>>(),
             );

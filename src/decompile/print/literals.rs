@@ -1,5 +1,6 @@
 //! Literals (JLS 3.10).
 
+use core::fmt::NumBuffer;
 use std::fmt::Write;
 
 use super::Printer;
@@ -60,7 +61,7 @@ impl<'a> Printer<'a> {
             {
                 self.put(&format!("{value:#x}"))
             }
-            Literal::Int(value) => self.put(itoa::Buffer::new().format(value)),
+            Literal::Int(value) => self.put(value.format_into(&mut NumBuffer::new())),
             Literal::Long(value) => self.put(&format!("{value}L")),
             Literal::Float(bits) => match f32::from_bits(bits) {
                 value if value.is_finite() => self.put(&format!("{value:?}f")),

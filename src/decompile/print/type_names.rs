@@ -152,7 +152,7 @@ impl<'a> Printer<'a> {
                 self.scope
                     .classes()
                     .find_map(|it| self.types.as_super(it.own_type(), outer))
-                    .map_or(&[][..], Type::arguments)
+                    .map_or_default(Type::arguments)
             });
         let is_outer_annotated = class.outer_of_member().is_some() && annotations.has_any_here();
         let is_simple = !is_outer_annotated

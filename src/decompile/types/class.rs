@@ -147,7 +147,7 @@ impl<'a> ClassSymbol<'a> {
         if let Some(known) = self.all_parameters.get() {
             return known;
         }
-        let outer = self.outer_of_member().map_or(&[][..], Self::all_parameters);
+        let outer = self.outer_of_member().map_or_default(Self::all_parameters);
         let all = self.types.list(outer.iter().chain(self.parameters()).copied());
         self.all_parameters.set(Some(all));
         all

@@ -115,7 +115,7 @@ impl<'a> Solver<'a> {
         shared: &'a ClassSymbol<'a>,
     ) -> bool {
         let types = self.types;
-        let arguments = |it| types.as_super(it, shared).map_or(&[][..], Type::arguments);
+        let arguments = |it| types.as_super(it, shared).map_or_default(Type::arguments);
         arguments(one).iter().zip(arguments(other)).all(|(&one, &other)| {
             [(one, other), (other, one)].into_iter().any(|(wide, narrow)| {
                 let bound = match wide {

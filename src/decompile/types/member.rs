@@ -153,9 +153,8 @@ impl<'a> Member<'a> {
     pub fn type_parameters(&'a self) -> &'a [Type<'a>] {
         self.type_parameters.get().unwrap_or_else(|| {
             let generic = self.stated_signature().filter(|text| text.starts_with(b"<"));
-            let stated = generic
-                .and_then(MethodSignature::parse)
-                .map_or(Vec::new(), |it| it.type_parameters);
+            let stated =
+                generic.and_then(MethodSignature::parse).map_or_default(|it| it.type_parameters);
             self.declare_type_parameters(&stated)
         })
     }
@@ -238,7 +237,7 @@ impl<'a> Member<'a> {
             .collect();
         // The highest class decides, so that a method keeps the name under which it is inherited.
         alike.reverse();
-        let has_clash = alike.windows(2).any(|pair| pair[0].owner == pair[1].owner);
+        let has_clash = alike.array_windows().any(|[one, next]| one.owner == next.owner);
         alike.iter().position(|it| has_clash && it.descriptor == self.descriptor).unwrap_or(0)
     }
 

@@ -186,7 +186,7 @@ impl<'a> Types<'a> {
         let wide = self.without_variables(wide);
         let declared = wide.symbol().and_then(|it| self.as_super(subclass.own_type(), it));
         let argument = |parameter: &Type<'a>| {
-            let mut pairs = declared.map_or(&[][..], Type::arguments).iter().zip(wide.arguments());
+            let mut pairs = declared.map_or_default(Type::arguments).iter().zip(wide.arguments());
             pairs.find(|pair| pair.0 == parameter).map_or(Type::Any, |pair| *pair.1)
         };
         Type::Class(subclass, self.list(subclass.all_parameters().iter().map(argument)))
@@ -210,7 +210,7 @@ impl<'a> Types<'a> {
             return declared;
         }
         let owner = self.as_super(self.capture(self.without_variables(site)), member.owner);
-        match owner.map_or(&[][..], |owner| self.capture(owner).arguments()) {
+        match owner.map_or_default(|owner| self.capture(owner).arguments()) {
             [] => Signature { type_parameters: &[], ..declared.map(self, |it| self.erasure(it)) },
             arguments => self.substitute_in(declared, parameters, arguments),
         }

@@ -88,7 +88,7 @@ impl<'a> Solver<'a> {
             }
             (_, Type::Class(symbol, [])) => self.types.as_super(narrow, symbol).is_some(),
             (_, Type::Class(symbol, wanted)) => {
-                let found = self.types.as_super(narrow, symbol).map_or(&[][..], Type::arguments);
+                let found = self.types.as_super(narrow, symbol).map_or_default(Type::arguments);
                 found.len() == wanted.len()
                     && wanted.iter().zip(found).all(|(&it, &found)| self.contains(it, found))
             }

@@ -49,9 +49,9 @@ impl<'a> Typer<'a> {
             .map_or(reference.class, |it| self.receiver(it, reference, dispatch));
         let (erased, member) =
             (reference.erased, reference.resolve().filter(|it| !it.is_signature_polymorphic()));
-        let named = reference.class.symbol().map_or(&[][..], |it| it.methods_named(reference.name));
+        let named = reference.class.symbol().map_or_default(|it| it.methods_named(reference.name));
         let polymorphic = named.first().filter(|it| it.is_signature_polymorphic());
-        let throws = polymorphic.map_or(&[][..], |it| it.signature().throws);
+        let throws = polymorphic.map_or_default(|it| it.signature().throws);
         let signature =
             member.map_or(Signature { throws, ..erased }, |it| types.signature_in(site, it));
         let mut arguments = self.open_arguments(values, member, signature, erased.parameters);
@@ -117,11 +117,7 @@ impl<'a> Typer<'a> {
             None => Type::Class(
                 class,
                 types.list(
-                    outer
-                        .map_or(&[][..], Type::arguments)
-                        .iter()
-                        .chain(class.parameters())
-                        .copied(),
+                    outer.map_or_default(Type::arguments).iter().chain(class.parameters()).copied(),
                 ),
             ),
         };

@@ -53,9 +53,9 @@ impl<'a> Level<'a> {
         let classes: HashSet<_> = targets.iter().filter_map(class_of).collect();
         let family = |name| (name, Arc::new(Family::of(name, resolver, index)));
         let by_class = HashMap::from_iter(map_on_own_threads(classes.into_iter(), family)?);
-        let families = targets.iter().map(|target| {
-            class_of(target).map_or_else(Arc::default, |name| Arc::clone(&by_class[name]))
-        });
+        let families = targets
+            .iter()
+            .map(|target| class_of(target).map_or_default(|name| Arc::clone(&by_class[name])));
         let (wanted, cut_short) = Default::default();
         let mut level = Self {
             resolver,

@@ -80,7 +80,7 @@ impl Selection {
                     after(&pattern.dotted, &name, '.')
                         .map(|rest| &pattern.path[pattern.path.len() - rest.len()..])
                         // The file of a nested class stands for the class.
-                        .map(|name| name.strip_suffix(".class").unwrap_or(name))
+                        .map(|name| name.trim_suffix(".class"))
                 };
                 if let Some(name) = file.or_else(method) {
                     pattern.has_class.store(true, Ordering::Relaxed);

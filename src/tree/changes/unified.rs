@@ -7,8 +7,6 @@ use std::time::SystemTime;
 use foldhash::HashMap;
 use imara_diff::{Algorithm, Diff, Hunk, InternedInput, Interner, sources::byte_lines};
 
-use itoa::Buffer;
-
 use super::Both;
 use crate::escape::push_visible;
 
@@ -195,8 +193,7 @@ fn changed_lines<'a>(old: &[&'a [u8]], new: &[&'a [u8]]) -> Vec<Hunk> {
 fn spell_range(Range { start, end }: Range<u32>) -> String {
     match end - start {
         1 => end.to_string(),
-        length => [Buffer::new().format(start + length.min(1)), ",", Buffer::new().format(length)]
-            .concat(),
+        length => format!("{},{length}", start + length.min(1)),
     }
 }
 
