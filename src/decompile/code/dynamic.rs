@@ -28,21 +28,20 @@ impl<'a> Machine<'a, '_> {
     pub fn call_dynamic(&mut self, index: u16) -> Result<()> {
         let site = self.site(index).ok_or(UNKNOWN)?;
         self.task.budget.charge(8 * site.arguments.len())?;
-        let value =
-            match (site.bootstrap.class.symbol().map_or_default(|it| it.name), site.bootstrap.name)
-            {
-                (b"java/lang/invoke/LambdaMetafactory", b"metafactory" | b"altMetafactory") => {
-                    self.function(&site)
-                }
-                (
-                    b"java/lang/invoke/StringConcatFactory",
-                    b"makeConcat" | b"makeConcatWithConstants",
-                ) => self.concatenation(&site),
-                (b"java/lang/runtime/SwitchBootstraps", b"typeSwitch" | b"enumSwitch") => {
-                    self.matching_case(&site)
-                }
-                _ => None,
-            };
+        let owner = site.bootstrap.class.symbol().map_or_default(|it| it.name);
+        let value = match (owner, site.bootstrap.name) {
+            (b"java/lang/invoke/LambdaMetafactory", b"metafactory" | b"altMetafactory") => {
+                self.function(&site)
+            }
+            (
+                b"java/lang/invoke/StringConcatFactory",
+                b"makeConcat" | b"makeConcatWithConstants",
+            ) => self.concatenation(&site),
+            (b"java/lang/runtime/SwitchBootstraps", b"typeSwitch" | b"enumSwitch") => {
+                self.matching_case(&site)
+            }
+            _ => None,
+        };
         self.push(value.ok_or(UNKNOWN)?);
         Ok(())
     }
