@@ -4,6 +4,7 @@ mod beyond_java;
 mod limits;
 mod round_trip;
 
+use crate::support::zip_file::{Entry, stored, zip};
 use crate::support::{Files, Scratch, assert_has, assert_same_files, wait_out_the_promise};
 
 const NOT_DECOMPILED: &str = "// jarfs: not decompiled: ";
@@ -73,6 +74,40 @@ fn a_mount_follows_a_change_to_a_nested_class_alone() {
     scratch.sh("cp 'next/A$B.class' app");
     wait_out_the_promise();
     assert_has(&scratch.text("mnt/A.java"), "return 5678;");
+}
+
+#[test]
+fn all_classes_of_a_package_follow_a_library_that_only_the_first_had_to_look_up() {
+    let scratch = Scratch::new();
+    let library = |rival| {
+        format!("package q; public class Lib {{ public static void f(Object o) {{}} {rival} }}")
+    };
+    let user = |name| format!("package p; class {name} {{ void m(String s) {{ q.Lib.f(s); }} }}");
+    scratch.compile("old", "", &[("Lib.java", &library(""))]);
+    scratch.compile("new", "", &[("Lib.java", &library("public static void f(String s) {}"))]);
+    scratch.compile("app", "-cp old", &[("A.java", &user("A")), ("B.java", &user("B"))]);
+    scratch.sh("(cd app; zip -qr ../app.jar p); (cd old; zip -qr ../lib.jar q)");
+    scratch.sh("jarfs mount --view java --class-path lib.jar app.jar mnt");
+    let assert_both_have = |call| {
+        ["mnt/p/A.java", "mnt/p/B.java"].iter().for_each(|it| assert_has(&scratch.text(it), call))
+    };
+    assert_both_have("Lib.f(string);");
+    scratch.sh("(cd new; zip -qr ../next.jar q); mv next.jar lib.jar");
+    wait_out_the_promise();
+    assert_both_have("Lib.f((Object) string);");
+}
+
+#[test]
+fn a_nested_class_with_a_wrong_checksum_is_reported_after_its_outer_class_has_read_it() {
+    let scratch = Scratch::new();
+    scratch.compile("app", "", &[("A.java", "class A { class B {} class C {} }")]);
+    let entry = |name: &str| stored(name, scratch.bytes(&format!("app/{name}")));
+    let damaged = Entry { crc32: 1, ..entry("A$B.class") };
+    scratch.write("app.jar", zip(&[entry("A.class"), damaged, entry("A$C.class")]));
+    scratch.sh("jarfs mount --view java app.jar mnt");
+    assert_has(&scratch.text("mnt/A.java"), "class B {");
+    assert_eq!(scratch.names("mnt"), ["A$B.error", "A.java"]);
+    assert_has(&scratch.text("mnt/A$B.error"), "CRC-32");
 }
 
 #[test]
