@@ -104,6 +104,7 @@ macro_rules! tagged {
                 }
             }
 
+            #[inline(always)]
             fn visit(&self, visitor: &mut impl FnMut(u16, $crate::classfile::pool::Kinds)) {
                 match self {
                     $(Self::$variant $({ $($field),* })? => {

@@ -108,11 +108,11 @@ impl Opcode {
         TABLE[self as usize].mnemonic
     }
 
-    /// [`Self::mnemonic`] at a fixed size, which is quicker to copy, and its length.
+    /// [`Self::mnemonic`] padded with spaces, which is quicker to copy, and its length.
     #[inline]
     pub fn padded_mnemonic(self) -> (&'static [u8; 16], usize) {
         static PADDED: [[u8; 16]; TABLE.len()] = {
-            let (mut padded, mut opcode) = ([[0; 16]; TABLE.len()], 0);
+            let (mut padded, mut opcode) = ([[b' '; 16]; TABLE.len()], 0);
             while opcode < TABLE.len() {
                 let name = TABLE[opcode].mnemonic.as_bytes();
                 padded[opcode].split_at_mut(name.len()).0.copy_from_slice(name);

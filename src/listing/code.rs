@@ -1,6 +1,6 @@
 //! The `Code` attribute: instructions with their lines, locals and frames between them.
 
-use super::items::{Joined, Right};
+use super::items::Joined;
 use super::labels::Labels;
 use super::locals::Locals;
 use super::notes::{Frame, Note, Notes};
@@ -62,28 +62,30 @@ fn instructions(text: &mut Text, indent: usize, code: &Code, labels: &Labels, lo
     let mut notes = Notes::new(code, labels, &locals.rows);
     let instructions = &code.bytecode.instructions;
     let column = indent + 6;
-    // The label stands on the first line that has room for it.
-    let start_line = |text: &mut Text, label: &mut Option<u32>| match label.take() {
-        Some(label) => put!(text, Right(column - 2, label), ": "),
-        None => text.indent(column),
-    };
     let start_of = |position: usize| {
         u32::from(instructions.get(position).map_or(code.bytecode.length, |it| it.at))
     };
     for position in 0..=instructions.len() {
         let start = start_of(position);
+        // The label stands on the first line that has room for it.
         let mut label = labels.label(start);
+        // Says where a line or frame really starts, if that is not at an instruction.
+        let misalignment = |at: u32| (at != start).then(|| (" at ", labels.position(at)));
         while let Some(note) = notes.take(start) {
             match note {
                 Note::Start(row) => {
                     locals.start(row);
-                    line!(text, indent + 2, "start ", &locals.rows[row]);
+                    local_line(text, indent + 2, b"start local ", &locals.rows[row]);
                 }
-                Note::End(row) => line!(text, indent + 2, "end ", &locals.rows[row]),
+                Note::End(row) => local_line(text, indent + 2, b"end local ", &locals.rows[row]),
                 Note::Line { at, number } => {
-                    start_line(text, &mut label);
+                    text.columns(|columns| {
+                        columns.margin(column, label.take());
+                        columns.word(b".line ");
+                        columns.number(number);
+                    });
                     let source = text.style.source.and_then(|source| source.comment(number));
-                    line!(text, 0, ".line ", number, misalignment(labels, at.into()), source);
+                    line!(text, 0, misalignment(at.into()), source);
                 }
                 Note::Frame(Frame { at, kind, unset, locals, stack }) => {
                     if let Some(unset) = unset {
@@ -93,13 +95,12 @@ fn instructions(text: &mut Text, indent: usize, code: &Code, labels: &Labels, lo
                     frame_line(text, indent, "StackMap locals:", locals, labels);
                     line!(text, 0, kind);
                     frame_line(text, indent, "StackMap stack:", stack, labels);
-                    line!(text, 0, misalignment(labels, at).map(|at| (" //", at)));
+                    line!(text, 0, misalignment(at).map(|at| (" //", at)));
                 }
             }
         }
         let Some(current) = instructions.get(position) else { break };
-        start_line(text, &mut label);
-        instruction::write(text, column, &code.bytecode, current, labels, |slot| {
+        instruction::write(text, column, label, &code.bytecode, current, labels, |slot| {
             // A variable's range starts after the store that gives it its first value.
             let starting = || {
                 notes.starts_at(start_of(position + 1)).find(|&row| locals.rows[row].slot == slot)
@@ -112,18 +113,20 @@ fn instructions(text: &mut Text, indent: usize, code: &Code, labels: &Labels, lo
     }
 }
 
-/// Says where a line or frame really starts, if that is not at an instruction.
-#[inline]
-fn misalignment(labels: &Labels, offset: u32) -> Option<impl Put> {
-    let position = labels.position(offset);
-    (position.past != 0).then_some((" at ", position))
-}
-
-impl Put for &LocalVariable {
-    fn put(self, text: &mut Text) {
-        let descriptor = Descriptor(self.descriptor);
-        put!(text, "local ", self.slot, " // ", descriptor, " ", self.name);
-    }
+#[inline(always)]
+fn local_line<const N: usize>(
+    text: &mut Text,
+    indent: usize,
+    title: &[u8; N],
+    row: &LocalVariable,
+) {
+    text.columns(|columns| {
+        columns.skip(indent);
+        columns.word(title);
+        columns.number(row.slot);
+        columns.word(b" // ");
+    });
+    line!(text, 0, Descriptor(row.descriptor), " ", row.name);
 }
 
 impl Put for FrameKind {
@@ -177,9 +180,11 @@ fn exception_table(text: &mut Text, indent: usize, code: &Code, labels: &Labels)
     line!(text, indent, "Exception table:");
     line!(text, indent + 2, "from    to  target  type");
     for row in &code.exception_table {
-        for (width, offset) in [(indent + 6, row.start_pc), (6, row.end_pc), (8, row.handler_pc)] {
-            text.put(labels.position(offset).right(width));
-        }
+        text.columns(|columns| {
+            labels.position(row.start_pc).put_right(columns, indent + 6);
+            labels.position(row.end_pc).put_right(columns, 6);
+            labels.position(row.handler_pc).put_right(columns, 8);
+        });
         if row.catch_type.is_present() {
             line!(text, 2, "Class ", row.catch_type);
         } else {

@@ -33,7 +33,7 @@ impl Put for Entry {
     }
 }
 
-#[inline(never)]
+#[inline]
 fn spell(text: &mut Text, index: u16) {
     let pool = text.pool;
     match pool.get(index) {

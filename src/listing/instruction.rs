@@ -9,38 +9,44 @@ use crate::classfile::opcode::{Form, Opcode};
 use crate::classfile::pool::{LOADABLE, Utf8Index};
 use crate::classfile::stack::interface_call_extra;
 
-/// Goes on with a line that is filled up to `column`, and ends it. `name_of` names a slot.
-#[inline]
+/// The mnemonic starts at `column`, and `name_of` names a slot.
+#[inline(always)]
 pub fn write(
     text: &mut Text,
     column: usize,
+    label: Option<u32>,
     bytecode: &Bytecode,
     instruction: &Instruction,
     labels: &Labels,
     name_of: impl FnOnce(u16) -> Option<Utf8Index>,
 ) {
     let (at, opcode) = (instruction.at, instruction.opcode);
-    if text.style.offsets {
-        put!(text, "@", at, " ");
-    }
-    let (mnemonic, length) = opcode.padded_mnemonic();
-    text.put_padded(mnemonic, length);
-    let local = |text: &mut Text, slot: u16| {
-        put!(text, " ", slot);
-        if let Some(name) = name_of(slot) {
-            put!(text, " /* ", name, " */");
+    let shows_offset = text.style.offsets;
+    text.columns(|columns| {
+        columns.margin(column, label);
+        if shows_offset {
+            columns.word(b"@");
+            columns.number(at);
+            columns.skip(1);
         }
-    };
+        let (mnemonic, length) = opcode.padded_mnemonic();
+        columns.padded(mnemonic, length);
+        columns.skip(usize::from(instruction.operand != Operand::None));
+    });
     match instruction.operand {
         Operand::None => {}
-        Operand::Local(slot) => local(text, slot),
-        Operand::Increment { slot, by } => {
-            local(text, slot);
-            put!(text, " ", by);
+        Operand::Local(slot) | Operand::Increment { slot, .. } => {
+            text.put(slot);
+            if let Some(name) = name_of(slot) {
+                put!(text, " /* ", name, " */");
+            }
+            if let Operand::Increment { by, .. } = instruction.operand {
+                put!(text, " ", by);
+            }
         }
-        Operand::ArrayType(element) => put!(text, " ", element.name()),
-        Operand::Value(value) => put!(text, " ", value),
-        Operand::Target(target) => put!(text, " ", labels.position(target)),
+        Operand::ArrayType(element) => text.put(element.name()),
+        Operand::Value(value) => text.put(value),
+        Operand::Target(target) => text.put(labels.position(target)),
         Operand::Pool { index, extra } => {
             pool_operand(text, opcode, index, extra);
             text.end_line();
@@ -48,7 +54,7 @@ pub fn write(
         }
         Operand::Switch(position) => {
             let switch = &bytecode.switches[usize::from(position)];
-            line!(text, 0, " {");
+            line!(text, 0, "{");
             for &(key, target) in &switch.cases {
                 line!(text, column + 2, key, ": ", labels.position(target));
             }
@@ -63,9 +69,9 @@ pub fn write(
 #[inline]
 fn pool_operand(text: &mut Text, opcode: Opcode, index: u16, extra: u16) {
     match opcode.form() {
-        form if form.kinds() == LOADABLE => put!(text, " ", Loadable(index)),
-        Form::Dimensions => put!(text, " ", Entry(index), " ", extra),
-        _ => put!(text, " ", Entry(index)),
+        form if form.kinds() == LOADABLE => text.put(Loadable(index)),
+        Form::Dimensions => put!(text, Entry(index), " ", extra),
+        _ => text.put(Entry(index)),
     }
     if matches!(opcode, Opcode::InvokeStatic | Opcode::InvokeSpecial) {
         text.put(InterfaceMark(index));

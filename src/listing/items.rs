@@ -1,6 +1,6 @@
-//! Lists, columns, flags and hex: the small things that go into a listing.
+//! Lists, flags and hex: the small things that go into a listing.
 
-use super::text::{Digits, Put, Text};
+use super::text::{Put, Text};
 use crate::classfile::flags;
 use crate::escape::hex_digit;
 
@@ -45,28 +45,6 @@ impl<I: IntoIterator<Item: Put>> Put for Clause<I> {
             put!(text, if position == 0 { self.0 } else { ", " }, item);
         }
     }
-}
-
-/// A number, right-aligned in a column of the given width, with at least one space before it.
-pub struct Right(pub usize, pub u32);
-
-impl Put for Right {
-    #[inline(always)]
-    fn put(self, text: &mut Text) {
-        let Self(width, number) = self;
-        if (5..=16).contains(&width) && number < 10_000 {
-            text.indent(width - 4);
-            return text.put(Digits::of(number).in_four_columns());
-        }
-        put_right(text, width, number);
-    }
-}
-
-#[cold]
-fn put_right(text: &mut Text, width: usize, number: u32) {
-    let digits = number.checked_ilog10().unwrap_or(0) as usize + 1;
-    text.indent(width.saturating_sub(digits).max(1));
-    text.put(number);
 }
 
 /// `(0x0021) ACC_PUBLIC, ACC_SUPER`.

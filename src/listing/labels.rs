@@ -1,6 +1,6 @@
 //! Labels: a number for each instruction that something points at.
 
-use super::items::Right;
+use super::columns::Columns;
 use super::label_names::stable_names;
 use super::text::{Put, Text};
 use crate::classfile::annotation::TypeAnnotation;
@@ -39,8 +39,13 @@ impl Put for Position {
 
 impl Position {
     /// With the label right-aligned in a column.
-    pub fn right(self, width: usize) -> impl Put {
-        (Right(width, self.label.unwrap_or(0)), (self.past != 0).then_some(("+", self.past)))
+    #[inline(always)]
+    pub fn put_right(self, columns: &mut Columns, width: usize) {
+        columns.right(width, self.label.unwrap_or(0));
+        if self.past != 0 {
+            columns.word(b"+");
+            columns.number(self.past);
+        }
     }
 }
 

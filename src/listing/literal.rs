@@ -5,6 +5,7 @@ use crate::classfile::descriptor::{Element, FieldType};
 use crate::classfile::mutf8::{self, Unit};
 use crate::escape::{hex_digit, push_code_unit, push_visible};
 
+#[inline]
 fn push_unit(out: &mut Vec<u8>, unit: Unit, quote: char) {
     match unit {
         Unit::Char(special) if special == quote || special == '\\' => {
@@ -42,8 +43,13 @@ fn push_escaped(out: &mut Vec<u8>, bytes: &[u8]) {
     if is_plain(bytes) {
         out.extend_from_slice(bytes);
     } else {
-        mutf8::units(bytes).for_each(|(unit, _)| push_unit(out, unit, '"'));
+        push_units(out, bytes);
     }
+}
+
+#[inline(never)]
+fn push_units(out: &mut Vec<u8>, bytes: &[u8]) {
+    mutf8::units(bytes).for_each(|(unit, _)| push_unit(out, unit, '"'));
 }
 
 #[inline]

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 
-use super::items::Right;
 use super::labels::Labels;
 use super::literal::Name;
 use super::text::Text;
@@ -100,7 +99,11 @@ fn table(text: &mut Text, indent: usize, title: &str, rows: &[LocalVariable], la
     line!(text, column - 4, "Name  Signature");
     for (row, &width) in rows.iter().zip(&widths) {
         let (start, end) = (labels.position(row.start_pc), labels.position(row.end_pc()));
-        put!(text, start.right(indent + 7), end.right(5), Right(6, row.slot.into()));
+        text.columns(|columns| {
+            start.put_right(columns, indent + 7);
+            end.put_right(columns, 5);
+            columns.right(6, row.slot);
+        });
         line!(text, column - width, row.name, "  ", row.descriptor);
     }
 }

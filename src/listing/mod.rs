@@ -7,6 +7,7 @@ mod annotation;
 pub mod api;
 mod attribute;
 mod code;
+mod columns;
 mod constant;
 mod declaration;
 mod inner_class;

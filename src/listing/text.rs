@@ -4,9 +4,11 @@ use core::fmt::NumBuffer;
 use std::collections::HashMap;
 use std::fmt;
 use std::io::Write;
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::Style;
+use super::columns::Digits;
 use crate::classfile::attribute::BootstrapMethod;
 use crate::classfile::pool::Pool;
 use crate::classfile::{Class, Error};
@@ -17,8 +19,12 @@ macro_rules! put {
     ($text:expr $(, $item:expr)+) => {{ $($text.put($item);)+ }};
 }
 
-/// Appends a whole line.
+/// Appends a whole line, or with no indentation the rest of one.
 macro_rules! line {
+    ($text:expr, 0 $(, $item:expr)+) => {{
+        put!($text $(, $item)+);
+        $text.end_line();
+    }};
     ($text:expr, $indent:expr $(, $item:expr)+) => {{
         $text.indent($indent);
         put!($text $(, $item)+);
@@ -113,8 +119,13 @@ impl<'a> Text<'a> {
             self.out.extend_from_within(start..start + FIXED);
             self.out.truncate(length + (end - start));
         } else {
-            self.out.extend_from_within(start..end);
+            self.repeat_exactly(start..end);
         }
+    }
+
+    #[inline(never)]
+    fn repeat_exactly(&mut self, range: Range<usize>) {
+        self.out.extend_from_within(range);
     }
 
     /// Spells a thing once per class, and copies it after that. `key` is below twice the pool's size.
@@ -122,14 +133,17 @@ impl<'a> Text<'a> {
     pub fn once(&mut self, key: usize, spell: impl FnOnce(&mut Self)) {
         match self.spelled.get(key) {
             _ if self.is_full() => {}
-            Some(&(_, 0)) => {
-                let start = self.len();
-                spell(self);
-                self.spelled[key] = (start as u32, self.len() as u32);
-            }
+            Some(&(_, 0)) => self.spell_first(key, spell),
             Some(&range) => self.repeat(range),
             None => {}
         }
+    }
+
+    #[inline(never)]
+    fn spell_first(&mut self, key: usize, spell: impl FnOnce(&mut Self)) {
+        let start = self.len();
+        spell(self);
+        self.spelled[key] = (start as u32, self.len() as u32);
     }
 
     /// Appends the first `length` bytes. A copy of a fixed size needs no call and no branch.
@@ -154,52 +168,12 @@ impl Put for fmt::Arguments<'_> {
     }
 }
 
-/// Slots, labels and line numbers are most of the numbers, and their lengths cannot be predicted.
-pub struct Digits {
-    /// The first digit in the lowest byte.
-    ascii: u32,
-    count: usize,
-}
-
-impl Digits {
-    #[inline]
-    pub fn of(small: u32) -> Self {
-        /// The two digits of each number below 100, which saves most of the divisions.
-        static PAIRS: [u16; 100] = {
-            let (mut pairs, mut number) = ([0; 100], 0);
-            while number < 100 {
-                pairs[number as usize] = u16::from_le_bytes([number / 10, number % 10]);
-                number += 1;
-            }
-            pairs
-        };
-        let [high, low] = [small / 100, small % 100].map(|it| u32::from(PAIRS[it as usize]));
-        let digits = high | low << 16;
-        let zeros = (digits | 1 << 24).trailing_zeros() / 8;
-        Self { ascii: (digits | 0x3030_3030) >> (8 * zeros), count: 4 - zeros as usize }
-    }
-
-    #[inline]
-    pub fn in_four_columns(self) -> Self {
-        let after_spaces = u64::from(self.ascii) << 32 | 0x2020_2020;
-        Self { ascii: (after_spaces >> (8 * self.count)) as u32, count: 4 }
-    }
-}
-
-impl Put for Digits {
-    #[inline]
-    fn put(self, text: &mut Text) {
-        text.put_padded(&self.ascii.to_le_bytes(), self.count);
-    }
-}
-
 macro_rules! decimal {
     ($($type:ty),*) => {$(
         impl Put for $type {
             #[inline(always)]
             fn put(self, text: &mut Text) {
                 match u32::try_from(self) {
-                    Ok(digit @ ..10) => text.out.push(b'0' + digit as u8),
                     Ok(small @ ..10_000) => text.put(Digits::of(small)),
                     _ => text.put(self.format_into(&mut NumBuffer::new())),
                 }
