@@ -15,6 +15,7 @@ pub fn one_line(text: &str) -> String {
     String::from_utf8_lossy_owned(out)
 }
 
+#[inline]
 pub fn push_visible(out: &mut Vec<u8>, character: char) {
     match character {
         '\n' => out.extend_from_slice(b"\\n"),
@@ -23,7 +24,13 @@ pub fn push_visible(out: &mut Vec<u8>, character: char) {
         '\x08' => out.extend_from_slice(b"\\b"),
         '\x0c' => out.extend_from_slice(b"\\f"),
         _ if is_control(character) => push_code_unit(out, character as u16),
-        _ => out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
+        // A copy of a fixed size needs no call.
+        _ => {
+            let (mut bytes, end) = ([0; 4], out.len() + character.len_utf8());
+            character.encode_utf8(&mut bytes);
+            out.extend_from_slice(&bytes);
+            out.truncate(end);
+        }
     }
 }
 
