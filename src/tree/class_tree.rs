@@ -19,7 +19,7 @@ use crate::source::{Content, Location, Role, Store};
 use crate::view::{Collisions, RenderedClass, Renderer};
 
 /// This many rows are rendered at a time, in parallel. Their classes should fit even a small cache.
-const ROWS_AT_ONCE: usize = 128;
+const ROWS_AT_ONCE: usize = 512;
 
 pub struct ClassTree {
     pub store: Arc<Store>,
