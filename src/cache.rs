@@ -1,11 +1,11 @@
 //! A least-recently-used cache that is bounded in bytes and shared by all threads.
 
 use std::any::{Any, TypeId};
-use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
+use foldhash::HashMap;
 use lru::LruCache;
 use parking_lot::Mutex;
 
@@ -111,7 +111,7 @@ impl Cache {
         let state = State {
             queues: [(); 2].map(|()| Queue { values: LruCache::unbounded(), weight: 0 }),
             turnover: 0,
-            loading: HashMap::new(),
+            loading: HashMap::default(),
         };
         Self { capacity, always_kept, grace: None, state: Mutex::new(state) }
     }
