@@ -1,6 +1,7 @@
 //! Declares each local class in the innermost body that has all its uses, just before the first.
 
 use super::{Attempt, Nest};
+use crate::classfile::Class;
 use crate::classfile::attribute::Attributes;
 use crate::decompile::failure::Result;
 use crate::decompile::syntax::*;
@@ -46,9 +47,8 @@ impl<'a> Nest<'a> {
             class.is_local() && class.nesting().is_some_and(|it| it.outer == method.owner)
         };
         // One that is never instantiated can be declared only if it captures nothing.
-        for &class in
-            self.classes.iter().filter(|it| is_own(it) && it.captured_fields().next().is_none())
-        {
+        let locals = self.nested_in(method.owner).filter(|it| it.is_local());
+        for class in locals.filter(|it| it.captured_fields().next().is_none()) {
             let (model, uses) =
                 (self.models[class], Uses { nest: self, class, copy: None, attempt });
             let enclosing =
@@ -132,15 +132,15 @@ impl<'a> Uses<'a, '_> {
     fn in_class(&self, user: &'a ClassSymbol<'a>) -> bool {
         let simple_name =
             &self.class.name[self.class.nesting().map_or(0, |it| it.outer.name.len() + 1)..];
-        self.nest.classes.iter().filter(|it| it.enclosing_classes().any(|it| it == user)).any(
-            |class| {
-                let pool = &self.nest.models[class].pool;
-                self.attempt.budget.charge(pool.constants.len()).is_err()
-                    || (0..pool.constants.len()).any(|index| {
-                        memchr::memmem::find(pool.utf8(index as u16), simple_name).is_some()
-                    })
-            },
-        )
+        let is_in_pool = |model: &&Class| {
+            let pool = &model.pool;
+            self.attempt.budget.charge(pool.constants.len()).is_err()
+                || (0..pool.constants.len()).any(|index| {
+                    memchr::memmem::find(pool.utf8(index as u16), simple_name).is_some()
+                })
+        };
+        self.nest.models.get(user).is_some_and(is_in_pool)
+            || self.nest.nested_in(user).any(|inner| self.in_class(inner))
     }
 
     /// Whether a statement uses the class outside its bodies and its lambdas.

@@ -34,6 +34,8 @@ pub struct Nest<'a> {
     types: &'a Types<'a>,
     /// Outer classes come first.
     classes: Vec<&'a ClassSymbol<'a>>,
+    /// By a class, those that are nested directly in it. A generated file can have thousands of classes.
+    nested: HashMap<&'a ClassSymbol<'a>, Vec<&'a ClassSymbol<'a>>>,
     /// The models that have code. A symbol's own has only the declarations.
     models: HashMap<&'a ClassSymbol<'a>, &'a Class>,
     /// By a class and one of its fields, the variable that it captures there.
@@ -60,7 +62,7 @@ impl<'a> Nest<'a> {
     pub fn of(types: &'a Types<'a>, top: &'a Class) -> Self {
         let symbol = types.symbol(top.name());
         let (mut classes, mut models) = (vec![symbol], HashMap::from_iter([(symbol, top)]));
-        let mut position = 0;
+        let (mut nested, mut position) = (HashMap::<_, Vec<_>>::default(), 0);
         while let Some(&outer) = classes.get(position) {
             let model: &'a Class = models[outer];
             for row in model.attributes.inner_classes().into_iter().flatten() {
@@ -73,12 +75,18 @@ impl<'a> Nest<'a> {
                 {
                     models.insert(inner, model);
                     classes.push(inner);
+                    nested.entry(outer).or_default().push(inner);
                 }
             }
             position += 1;
         }
         let (captured, accessors, open, unplaced, written, depth) = Default::default();
-        Self { types, classes, models, captured, accessors, open, unplaced, written, depth }
+        Self { types, classes, nested, models, captured, accessors, open, unplaced, written, depth }
+    }
+
+    /// The classes that are nested directly in this one, and have not been detached from it.
+    fn nested_in(&self, outer: &'a ClassSymbol<'a>) -> impl Iterator<Item = &'a ClassSymbol<'a>> {
+        self.nested.get(outer).into_iter().flatten().copied().filter(|it| it.nesting().is_some())
     }
 
     /// The top-level class, and then each local or anonymous class that found no place in it.
@@ -130,10 +138,7 @@ impl<'a> Nest<'a> {
                 class.methods.push(self.method(method, budget.unwrap_or(&Budget::new())));
             }
         }
-        for &inner in self
-            .classes
-            .iter()
-            .filter(|it| it.nesting().is_some_and(|it| it.is_member && it.outer == symbol))
+        for inner in self.nested_in(symbol).filter(|it| it.nesting().is_some_and(|it| it.is_member))
         {
             self.written.borrow_mut().insert(inner);
             class.classes.push(self.declare(inner, None, budget));
