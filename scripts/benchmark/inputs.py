@@ -52,6 +52,14 @@ def many_methods(target: Path) -> None:
     shell(f"jdk17/bin/javac -g Wide.java; zip -qm - Wide.class | cat >{target}; rm Wide.java")
 
 
+def large_nest(target: Path, count: int) -> None:
+    """One source file with so many nested classes, each with a local and an anonymous class."""
+    body = "Object f() { class Local {} return new Object() { Object o = new Local(); }; }"
+    classes = "".join(f"static class C{n} {{ {body} }}" for n in range(count))
+    (WORK / "Nest.java").write_text(f"class Nest {{ {classes} }}")
+    shell(f"jdk17/bin/javac Nest.java; zip -qm - Nest*.class | cat >{target}; rm Nest.java")
+
+
 def many_classes(target: Path) -> None:
     """A package with 20,000 classes."""
     with zipfile.ZipFile(WORK / "base17.jar") as old, zipfile.ZipFile(target, "w") as new:
@@ -114,6 +122,8 @@ RECIPES: dict[str, tuple[list[str], str | Callable[[Path], None]]] = {
     "nested.jar": (["guava.jar", "scala.jar"], "zip -q - guava.jar scala.jar | cat >$OUT"),
     "compressed": (["jdk17"], "jdk17/bin/jlink --add-modules java.base --compress=2 --output $OUT"),
     "wide.jar": (["jdk17"], many_methods),
+    "nest3.jar": (["jdk17"], partial(large_nest, count=300)),
+    "nest30.jar": (["jdk17"], partial(large_nest, count=3000)),
     "package.jar": (["base17.jar"], many_classes),
     "large.jar": (["base17.jar"], large_resource),
     "spark351": ([], SPARK),

@@ -175,7 +175,7 @@ JAVA = [
 
 
 def tenfold(name: str, command: str, *, after: str = "") -> Race:
-    """A command on 30 copies of Guava against 3. It must print ten times as many lines."""
+    """A command on the input numbered 30 against that numbered 3. It must print ten times as many lines."""
     lines = f"{{{{ {command}; }}}} 2>/dev/null | wc -l"
     large, small = f"echo $(($({lines.format(30)}) / 10))", lines.format(3)
     return Race(
@@ -193,6 +193,8 @@ TENFOLD = [
     tenfold("`--view java`, cold `grep -r`",
             "jarfs mount --view java --jdk jdk17 copies{0}.jar mnt; grep -rF checkNotNull mnt",
             after=UNMOUNT),
+    tenfold("`cat --view java` of one source file",
+            "jarfs cat --view java --jdk jdk17 nest{0}.jar | grep 'static class'"),
     tenfold("`diff --view java`", f"jarfs diff --view java --jdk jdk17 {VERSIONS} | grep ^diff"),
     tenfold("`diff`", f"jarfs diff {VERSIONS} | grep ^diff"),
     tenfold("`diff --breaking`", f"jarfs diff --breaking --jdk jdk17 {VERSIONS}"),
@@ -234,6 +236,9 @@ FIGURES = [
     *(Figure(f"`refs --depth {depth}`, Spark's jars",
              Run(peak_memory(refs(f"--depth {depth}").command)))
       for depth in (1, 5)),
+    Figure("cold `grep -r`, `--show refs` of Spark's Catalyst",
+           cold("--show refs --jdk jdk17 spark351/spark-catalyst_2.12-3.5.1.jar",
+                f"{WALK}; {PEAK_MEMORY}", is_slow=True)),
     Figure("cold `find`, Spark's jars",
            cold("spark351", f"find mnt >/dev/null; {PEAK_MEMORY}", is_slow=True)),
     Figure("`export --view java` of `java.base`",
