@@ -10,6 +10,19 @@ use crate::error::{Error, Result, catch_panic};
 /// With this many jobs under way for each thread, one slow job does not leave the others idle.
 const JOBS_PER_THREAD: usize = 4;
 
+/// Tells the kernel that this thread need not interrupt others when it wakes up. Those are mostly the
+/// readers of its results, such as grep. Its share of the processors stays the same.
+pub fn mark_as_batch_work() {
+    // SAFETY: the only pointer is to a value that outlives the call.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        // A policy that the user has chosen stays.
+        if libc::sched_getscheduler(0) == libc::SCHED_OTHER {
+            libc::sched_setscheduler(0, libc::SCHED_BATCH, &std::mem::zeroed());
+        }
+    }
+}
+
 /// Runs `work` for each job on rayon's threads, and passes the results to `consume` in the order of
 /// the jobs. Rayon's own iterators would hold all results at once; here the workers wait for a slow
 /// consumer, so memory stays bounded. They also call `consume` themselves, which saves waking

@@ -124,6 +124,7 @@ fn start_workers() -> Result<()> {
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(fitting.filter(|&count| count < processors()).unwrap_or_default())
         .stack_size(STACK_SIZE)
+        .start_handler(|_| crate::parallel::mark_as_batch_work())
         .thread_name(|number| format!("worker-{number}"));
     pool.build_global().map_err(Error::no_threads)
 }
