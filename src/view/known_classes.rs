@@ -17,7 +17,7 @@ use crate::source::version_of;
 /// A walk is in a few directories at a time, however many threads it has.
 const DIRECTORIES_KEPT: usize = 16;
 
-/// With this many names in each directory, all of them together take about 16 MiB.
+/// With this many names in each directory, all of them together take about 20 MiB.
 const NAMES_KEPT: usize = 4096;
 
 pub struct KnownClasses {
