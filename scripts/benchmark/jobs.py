@@ -175,7 +175,7 @@ JAVA = [
 
 
 def tenfold(name: str, command: str, *, after: str = "") -> Race:
-    """A command on the input numbered 30 against that numbered 3. It must print ten times as many lines."""
+    """A command on input 30 against input 3. It must print ten times as many lines."""
     lines = f"{{{{ {command}; }}}} 2>/dev/null | wc -l"
     large, small = f"echo $(($({lines.format(30)}) / 10))", lines.format(3)
     return Race(
