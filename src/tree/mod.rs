@@ -24,6 +24,7 @@ pub use class_tree::ClassTree;
 pub use members::Meant;
 pub use node::{Bytes, Kind, NodeId, Stat};
 pub use open::{Inputs, Options};
+pub use reloading::ReloadingTree;
 pub use resolve::Target;
 pub use tags::TreeWithTags;
 

@@ -165,38 +165,3 @@ impl Tree for ReloadingTree {
         self.current.observer().into_iter().collect()
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use std::sync::mpsc::channel;
-    use std::time::Duration;
-
-    use super::*;
-    use crate::source::host::HostOptions;
-
-    #[test]
-    fn an_old_node_is_stale_at_once_while_the_tree_is_built_again() {
-        let store = Store::new(HostOptions { follows: true, excluded: None }, None, 1 << 20);
-        let ((started, starts), (allow, allowed)) = (channel(), channel());
-        let (own, allowed) = (Arc::clone(&store), Mutex::new(allowed));
-        let build = move |observer: &Observer, _: Progress| {
-            observer.distrust();
-            started.send(()).unwrap();
-            allowed.lock().recv_timeout(Duration::from_secs(20)).expect("a request has waited");
-            Ok(error_tree(&own, &Error::Stale))
-        };
-        allow.send(()).unwrap();
-        let tree = ReloadingTree::new(store, Box::new(build), &|| ()).unwrap();
-        let old = tree.built_tree().unwrap().root();
-        starts.recv().unwrap();
-        assert!(tree.stat(old).is_ok());
-        std::thread::scope(|scope| {
-            // A change is noticed at most twice a second.
-            std::thread::sleep(Duration::from_millis(600));
-            scope.spawn(|| tree.stat(tree.root()).unwrap());
-            starts.recv_timeout(Duration::from_secs(20)).unwrap();
-            assert!(matches!(tree.stat(old), Err(Error::Stale)));
-            allow.send(()).unwrap();
-        });
-    }
-}

@@ -37,6 +37,7 @@ mod options;
 mod pairing;
 mod refs;
 mod regeneration;
+mod reloading;
 mod show_java;
 mod show_refs_and_tags;
 mod single_changes;
