@@ -7,6 +7,12 @@ use crate::support::round_trip::{
 use crate::support::{JDK, Scratch, assert_has, assert_same_files};
 
 #[test]
+fn the_test_programs_of_java_8_behave_the_same_without_debug_tables() {
+    let home = JDK.to_str().unwrap();
+    assert_same_behaviour(home, 8, "javac -g:none --release 8", "javac --release 8");
+}
+
+#[test]
 fn the_test_programs_behave_the_same_from_ecj_and_from_javac_8_and_25() {
     assert_same_behaviour(JDK.to_str().unwrap(), 8, "ecj -8", "javac --release 8");
     assert_same_behaviour(&jdk(8), 8, "mkdir before; javac", "mkdir after; javac");

@@ -2,7 +2,7 @@
 
 use crate::jdk;
 use crate::libraries::assert_fully_decoded;
-use crate::support::judges::assert_summary_is_exact;
+use crate::support::judges::{assert_stripped, assert_summary_is_exact};
 use crate::support::manual::{blocks, replay};
 use crate::support::zip_file::entries;
 use crate::support::{Files, JDK, Scratch, assert_has, assert_same_files};
@@ -216,4 +216,18 @@ fn each_kind_of_runtime_image_has_the_classes_that_jimage_extracts() {
         let found = scratch.sh(&format!("jarfs which --jdk {home} demo.jar java.util.Map.Entry"));
         assert_eq!(found, "java.util.Map$Entry\tjdk:java.base\twins\n");
     }
+}
+
+#[test]
+fn the_stripped_compiler_is_verified_and_compiles() {
+    let scratch = Scratch::new();
+    scratch.sh("jmod extract --dir original $JDK/jmods/jdk.compiler.jmod");
+    assert_stripped(&scratch, "original/classes");
+    scratch.write(
+        "Hello.java",
+        "class Hello { public static void main(String[] a) { System.out.print(6 * 7); } }",
+    );
+    let javac = "java -Xverify:all -Xlog:class+load:file=loaded --patch-module jdk.compiler=stripped -m jdk.compiler/com.sun.tools.javac.Main";
+    assert_eq!(scratch.sh(&format!("{javac} Hello.java; java Hello")), "42");
+    assert_has(&scratch.sh("grep 'javac.comp.Attr ' loaded"), "/stripped");
 }

@@ -7,6 +7,7 @@ mod decompiling;
 mod editors;
 mod following;
 mod ide;
+mod javap;
 mod jdks;
 mod killing;
 mod libraries;

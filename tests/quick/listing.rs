@@ -21,8 +21,8 @@ fn the_fixtures_are_listed_as_expected() {
 
 #[test]
 fn listings_agree_with_javap() {
-    let script = "$PROJECT/scripts/compare-with-javap demo.jar $JDK/jmods/java.logging.jmod $JDK/jmods/jdk.jfr.jmod";
-    assert_eq!(Scratch::new().sh(script).matches(" 0 differences\n").count(), 3);
+    let script = "$PROJECT/scripts/compare-with-javap demo.jar $JDK/jmods/java.logging.jmod";
+    assert_eq!(Scratch::new().sh(script).matches(" 0 differences\n").count(), 2);
 }
 
 #[test]

@@ -5,10 +5,9 @@ use jarfs::classfile::attribute::Body;
 use jarfs::classfile::opcode::Opcode;
 use jarfs::classfile::pool::Constant;
 
+use crate::support::Scratch;
 use crate::support::class_file::{ClassFile, RETURN, table, u2s};
-use crate::support::judges::assert_stripped;
 use crate::support::models::encoded;
-use crate::support::{Scratch, assert_has};
 
 #[test]
 fn the_jvm_sees_a_changed_constant_and_a_changed_instruction() {
@@ -28,20 +27,6 @@ fn the_jvm_sees_a_changed_constant_and_a_changed_instruction() {
     scratch.write("changed/demo/Main.class", encoded(&class));
     assert_eq!(scratch.sh("java -cp demo.jar demo.Main"), "Hello, 42\n4\n3\n");
     assert_eq!(scratch.sh("java -cp changed:demo.jar demo.Main"), "Good morning, 13\n4\n3\n");
-}
-
-#[test]
-fn the_stripped_compiler_is_verified_and_compiles() {
-    let scratch = Scratch::new();
-    scratch.sh("jmod extract --dir original $JDK/jmods/jdk.compiler.jmod");
-    assert_stripped(&scratch, "original/classes");
-    scratch.write(
-        "Hello.java",
-        "class Hello { public static void main(String[] a) { System.out.print(6 * 7); } }",
-    );
-    let javac = "java -Xverify:all -Xlog:class+load:file=loaded --patch-module jdk.compiler=stripped -m jdk.compiler/com.sun.tools.javac.Main";
-    assert_eq!(scratch.sh(&format!("{javac} Hello.java; java Hello")), "42");
-    assert_has(&scratch.sh("grep 'javac.comp.Attr ' loaded"), "/stripped");
 }
 
 #[test]

@@ -6,10 +6,8 @@ use crate::support::round_trip::{
 };
 
 #[test]
-fn the_test_programs_of_java_8_behave_the_same_with_and_without_debug_tables() {
-    let home = JDK.to_str().unwrap();
-    assert_same_behaviour(home, 8, "javac -g", "javac");
-    assert_same_behaviour(home, 8, "javac -g:none --release 8", "javac --release 8");
+fn the_test_programs_of_java_8_behave_the_same() {
+    assert_same_behaviour(JDK.to_str().unwrap(), 8, "javac -g", "javac");
 }
 
 #[test]
