@@ -127,13 +127,13 @@ impl Adapter {
         }
     }
 
-    /// Returns a file of each class that will not be asked for.
+    /// Returns the first file in the reply that is made from a class.
     fn list(
         &self,
         directory: NodeId,
         offset: u64,
         reply: &mut ReplyDirectoryPlus,
-    ) -> Result<Vec<NodeId>> {
+    ) -> Result<Option<NodeId>> {
         if offset < AFTER_DOT {
             self.read_ahead.reader_entered(directory);
             // The first entries always fit.
@@ -144,9 +144,6 @@ impl Adapter {
             let parent = self.inode(self.tree.parent(directory)?);
             let _ = reply.add_without_attr(parent, AFTER_DOT_DOT, FileType::Directory, "..");
         }
-        let is_continued = offset >= AFTER_DOT_DOT;
-        let mut pushed =
-            if is_continued { self.pusher.push_listed(&*self.tree, directory) } else { Vec::new() };
         let (mut pieces, is_bare) = (Vec::new(), self.bare_listings.are_due());
         let after = (offset > AFTER_DOT_DOT).then_some(NodeId(offset));
         self.tree.list(directory, after, &mut |name, stat| {
@@ -163,12 +160,12 @@ impl Adapter {
             pieces.extend(stat.id.piece().filter(|_| !is_full).map(|_| stat.id));
             !is_full
         })?;
-        pushed.retain(|file| pieces.first().is_none_or(|next| next.slot() != file.slot()));
+        let first = pieces.first().copied();
         if !pieces.is_empty() {
             self.bare_listings.listed(self.inode(directory), is_bare);
             self.pusher.listed(directory, pieces);
         }
-        Ok(pushed)
+        Ok(first)
     }
 }
 
@@ -245,9 +242,13 @@ impl Filesystem for Adapter {
         offset: u64,
         mut reply: ReplyDirectoryPlus,
     ) {
+        let is_continued = offset >= AFTER_DOT_DOT;
+        let listed =
+            if is_continued { self.pusher.take_listed(self.node(inode)) } else { Vec::new() };
         match self.serve("list", inode, |directory| self.list(directory, offset, &mut reply)) {
-            Ok(finished) => {
-                reply.ok();
+            Ok(next) => {
+                let mut finished = self.pusher.push(&*self.tree, listed, || reply.ok());
+                finished.retain(|file| next.is_none_or(|next| next.slot() != file.slot()));
                 // Their memory is then used again. The reader need not wait while it is freed.
                 finished.into_iter().for_each(|file| self.tree.release(file));
             }

@@ -2,8 +2,7 @@
 //! round trip for each.
 //!
 //! The kernel knows a file only once it has taken in the listing, so files are pushed when the
-//! reader asks for the rest of their directory. The answer waits until then, so that the reader does
-//! not race the push for the same pages.
+//! reader asks for the rest of their directory.
 
 use std::collections::VecDeque;
 use std::sync::OnceLock;
@@ -92,22 +91,39 @@ impl Pusher {
         listed.push_front((directory, files));
     }
 
+    /// The files of the last answer for this directory.
+    pub fn take_listed(&self, directory: NodeId) -> Vec<NodeId> {
+        let listed = &mut self.state.lock().listed;
+        let position = listed.iter().position(|(known, _)| *known == directory);
+        position.and_then(|it| listed.remove(it)).map(|(_, files)| files).unwrap_or_default()
+    }
+
+    /// Calls `answer` as soon as the reader may go on.
+    ///
     /// Returns a file of each class that will not be asked for: the kernel now has all its files in
     /// whole, or the reader reads none. Keeping their text would only scatter the heap, which slows
     /// down all that follows.
-    pub fn push_listed(&self, tree: &dyn Tree, directory: NodeId) -> Vec<NodeId> {
-        let mut state = self.state.lock();
-        let Some(((notifier, connection), mut files)) =
-            self.kernel.get().zip(state.take_listed(directory))
+    pub fn push(
+        &self,
+        tree: &dyn Tree,
+        mut files: Vec<NodeId>,
+        answer: impl FnOnce(),
+    ) -> Vec<NodeId> {
+        let (Some((notifier, connection)), Some(&first)) = (self.kernel.get(), files.first())
         else {
+            answer();
             return Vec::new();
         };
+        let mut state = self.state.lock();
         if !state.start() {
+            let reads_nothing = state.skipped > LISTINGS_WITHOUT_READING;
+            drop(state);
+            answer();
             files.dedup_by_key(|file| file.slot());
-            return if state.skipped > LISTINGS_WITHOUT_READING { files } else { Vec::new() };
+            return if reads_nothing { files } else { Vec::new() };
         }
         // A request for this file shows that the reader still reads, and earns new credit.
-        let left_out = files.first().copied().filter(|_| state.credit == 0);
+        let left_out = (state.credit == 0).then_some(first);
         state.skipped += u32::from(left_out.is_some());
         drop(state);
         let guard = self.guard.get_or_init(|| {
@@ -117,17 +133,15 @@ impl Pusher {
         if !guard.as_ref().is_some_and(Guard::is_alive) {
             files.clear();
         }
-        let push = |file: NodeId| {
-            let bytes = tree.read(file, 0, MOST_OF_ONE_FILE)?;
-            notifier.store(INodeNo(file.0), 0, &bytes)?;
-            Ok(bytes.len() < MOST_OF_ONE_FILE)
-        };
-        // A file that is not pushed is simply asked for.
-        let mut finished = Vec::new();
-        for class in files.chunk_by(|one, other| one.slot() == other.slot()) {
-            let wanted = class.iter().filter(|&&file| Some(file) != left_out);
-            let pushed = wanted.filter(|&&file| catch_panic(|| push(file)).unwrap_or(false));
-            finished.extend((pushed.count() == class.len()).then_some(class[0]));
+        // The parts of one class are small, and are pushed faster than a reader opens them. With whole
+        // classes, the reader would catch up and ask for the pages that are being pushed.
+        let finished;
+        if files.iter().all(|file| file.slot() == first.slot()) {
+            answer();
+            finished = store(notifier, tree, &files, left_out);
+        } else {
+            finished = store(notifier, tree, &files, left_out);
+            answer();
         }
         self.state.lock().pushing -= 1;
         self.idle.notify_all();
@@ -142,12 +156,28 @@ impl Pusher {
     }
 }
 
-impl State {
-    fn take_listed(&mut self, directory: NodeId) -> Option<Vec<NodeId>> {
-        let position = self.listed.iter().position(|(known, _)| *known == directory)?;
-        self.listed.remove(position).map(|(_, files)| files)
+/// Returns a file of each class that the kernel now has in whole. Any other file is simply asked for.
+fn store(
+    notifier: &Notifier,
+    tree: &dyn Tree,
+    files: &[NodeId],
+    left_out: Option<NodeId>,
+) -> Vec<NodeId> {
+    let store_whole = |file: NodeId| {
+        let bytes = tree.read(file, 0, MOST_OF_ONE_FILE)?;
+        notifier.store(INodeNo(file.0), 0, &bytes)?;
+        Ok(bytes.len() < MOST_OF_ONE_FILE)
+    };
+    let mut finished = Vec::new();
+    for class in files.chunk_by(|one, other| one.slot() == other.slot()) {
+        let wanted = class.iter().filter(|&&file| Some(file) != left_out);
+        let stored = wanted.filter(|&&file| catch_panic(|| store_whole(file)).unwrap_or(false));
+        finished.extend((stored.count() == class.len()).then_some(class[0]));
     }
+    finished
+}
 
+impl State {
     /// Tells whether a push may start.
     fn start(&mut self) -> bool {
         if std::mem::replace(&mut self.last_listing, Instant::now()).elapsed() > CREDIT_EXPIRES {
