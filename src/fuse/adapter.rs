@@ -247,7 +247,9 @@ impl Filesystem for Adapter {
             if is_continued { self.pusher.take_listed(self.node(inode)) } else { Vec::new() };
         match self.serve("list", inode, |directory| self.list(directory, offset, &mut reply)) {
             Ok(next) => {
-                let mut finished = self.pusher.push(&*self.tree, listed, || reply.ok());
+                let reads_in_order = self.read_ahead.is_followed();
+                let mut finished =
+                    self.pusher.push(&*self.tree, listed, reads_in_order, || reply.ok());
                 finished.retain(|file| next.is_none_or(|next| next.slot() != file.slot()));
                 // Their memory is then used again. The reader need not wait while it is freed.
                 finished.into_iter().for_each(|file| self.tree.release(file));

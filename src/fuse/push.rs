@@ -107,6 +107,7 @@ impl Pusher {
         &self,
         tree: &dyn Tree,
         mut files: Vec<NodeId>,
+        reads_in_order: bool,
         answer: impl FnOnce(),
     ) -> Vec<NodeId> {
         let (Some((notifier, connection)), Some(&first)) = (self.kernel.get(), files.first())
@@ -133,10 +134,10 @@ impl Pusher {
         if !guard.as_ref().is_some_and(Guard::is_alive) {
             files.clear();
         }
-        // The parts of one class are small, and are pushed faster than a reader opens them. With whole
-        // classes, the reader would catch up and ask for the pages that are being pushed.
+        // The small parts of one class are pushed faster than grep opens them. A reader of whole classes,
+        // or one on several threads, would catch up and ask for the pages that are being pushed.
         let finished;
-        if files.iter().all(|file| file.slot() == first.slot()) {
+        if reads_in_order && files.iter().all(|file| file.slot() == first.slot()) {
             answer();
             finished = store(notifier, tree, &files, left_out);
         } else {

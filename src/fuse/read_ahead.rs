@@ -65,6 +65,11 @@ impl ReadAhead {
         }
     }
 
+    /// Whether the last directory that was entered is one that the read-ahead had been to.
+    pub fn is_followed(&self) -> bool {
+        self.state.lock().misses == 0
+    }
+
     pub fn stop(&self) {
         self.state.lock().is_stopped = true;
         self.wake.notify_one();
