@@ -5,7 +5,7 @@ use crate::classfile::descriptor::{Element, FieldType};
 use crate::classfile::mutf8::{self, Unit};
 use crate::escape::{hex_digit, push_code_unit, push_visible};
 
-#[inline]
+#[inline(always)]
 fn push_unit(out: &mut Vec<u8>, unit: Unit, quote: char) {
     match unit {
         Unit::Char(special) if special == quote || special == '\\' => {
@@ -49,7 +49,9 @@ fn push_escaped(out: &mut Vec<u8>, bytes: &[u8]) {
 
 #[inline(never)]
 fn push_units(out: &mut Vec<u8>, bytes: &[u8]) {
-    mutf8::units(bytes).for_each(|(unit, _)| push_unit(out, unit, '"'));
+    for (unit, _) in mutf8::units(bytes) {
+        push_unit(out, unit, '"');
+    }
 }
 
 #[inline]

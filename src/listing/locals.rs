@@ -31,7 +31,7 @@ impl<'a> Locals<'a> {
             }
         }
         let slots = rows.iter().map(|row| usize::from(row.slot) + 1).max().unwrap_or(0);
-        let zeros = |count| std::iter::repeat_n(0, count).collect();
+        let zeros = |count| smallvec::from_elem(0, count);
         Self { newest: zeros(slots), earlier: zeros(rows.len()), rows }
     }
 
