@@ -4,7 +4,6 @@ use core::fmt::NumBuffer;
 use std::collections::HashMap;
 use std::fmt;
 use std::io::Write;
-use std::ops::Range;
 use std::rc::Rc;
 
 use super::Style;
@@ -113,19 +112,12 @@ impl<'a> Text<'a> {
     /// Appends again what stands at `start..end`.
     #[inline(always)]
     fn repeat(&mut self, (start, end): (u32, u32)) {
-        const FIXED: usize = 128;
-        let (start, end, length) = (start as usize, end as usize, self.out.len());
-        if end - start <= FIXED && start + FIXED <= length {
-            self.out.extend_from_within(start..start + FIXED);
-            self.out.truncate(length + (end - start));
-        } else {
-            self.repeat_exactly(start..end);
+        const FIXED: usize = 32;
+        let (start, end) = (start as usize, end as usize);
+        match self.out[start..].first_chunk::<FIXED>() {
+            Some(&padded) if end - start <= FIXED => self.put_padded(&padded, end - start),
+            _ => self.out.extend_from_within(start..end),
         }
-    }
-
-    #[inline(never)]
-    fn repeat_exactly(&mut self, range: Range<usize>) {
-        self.out.extend_from_within(range);
     }
 
     /// Spells a thing once per class, and copies it after that. `key` is below twice the pool's size.
