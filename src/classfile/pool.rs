@@ -253,6 +253,12 @@ impl Pool {
         *self.constants.get(usize::from(index.into())).unwrap_or(&Constant::Unusable)
     }
 
+    /// If `part` is a slice of an entry, its bytes and those after it, `N` in all.
+    #[inline]
+    pub fn padded<const N: usize>(&self, part: &[u8]) -> Option<&[u8; N]> {
+        self.text[self.text.subslice_range(part)?.start..].first_chunk().filter(|_| part.len() <= N)
+    }
+
     #[inline]
     pub fn bytes(&self, span: Span) -> &[u8] {
         &self.text[span.start as usize..][..span.length.into()]

@@ -3,6 +3,7 @@
 use super::text::{Put, Text};
 use crate::classfile::descriptor::{Element, FieldType};
 use crate::classfile::mutf8::{self, Unit};
+use crate::classfile::pool::Pool;
 use crate::escape::{hex_digit, push_code_unit, push_visible};
 
 #[inline(always)]
@@ -17,33 +18,19 @@ fn push_unit(out: &mut Vec<u8>, unit: Unit, quote: char) {
     }
 }
 
-/// Whether all bytes are ASCII that needs no escape.
-#[inline]
-fn is_plain(bytes: &[u8]) -> bool {
-    let (words, rest) = bytes.as_chunks();
-    let last = match (bytes.last_chunk(), rest.first_chunk::<4>().zip(rest.last_chunk::<4>())) {
-        (Some(word), _) => *word,
-        (None, Some((&[a, b, c, d], &[e, f, g, h]))) => [a, b, c, d, e, f, g, h],
-        (None, None) => return rest.iter().all(|&byte| is_plain_word([byte; 8])),
-    };
-    is_plain_word(last) && words.iter().copied().all(is_plain_word)
-}
-
-/// Tests eight bytes at once. Each term sets the high bit of a byte for one kind of special character.
-#[inline]
-fn is_plain_word(bytes: [u8; 8]) -> bool {
-    let (word, each) = (u64::from_le_bytes(bytes), |byte: u8| u64::from_le_bytes([byte; 8]));
-    let equal_to = |byte| (word ^ each(byte)).wrapping_sub(each(1));
-    let (control, past_ascii) = (word.wrapping_sub(each(b' ')), word);
-    (control | past_ascii | equal_to(0x7f) | equal_to(b'"') | equal_to(b'\\')) & each(0x80) == 0
+/// Whether a byte is anything but ASCII that stands for itself. It has no branch, so that the compiler
+/// can test many bytes at once.
+#[inline(always)]
+fn is_special(byte: u8) -> bool {
+    !(b' '..=b'~').contains(&byte) | (byte == b'"') | (byte == b'\\')
 }
 
 #[inline]
 fn push_escaped(out: &mut Vec<u8>, bytes: &[u8]) {
-    if is_plain(bytes) {
-        out.extend_from_slice(bytes);
-    } else {
+    if bytes.iter().fold(false, |found, &byte| found | is_special(byte)) {
         push_units(out, bytes);
+    } else {
+        out.extend_from_slice(bytes);
     }
 }
 
@@ -92,11 +79,26 @@ pub fn spell_member(class: &[u8], name: &[u8], descriptor: &[u8]) -> String {
 #[derive(Clone, Copy)]
 pub(super) struct Name<'a>(pub &'a [u8]);
 
+/// Nearly all names are this short.
+const SHORT: usize = 64;
+
 impl Name<'_> {
+    /// The name with whatever follows it in the pool, if it is short and needs no escape. Work of a fixed
+    /// size has no branch on the length, which could not be predicted.
+    #[inline(always)]
+    fn short_and_plain<'p>(self, pool: &'p Pool) -> Option<&'p [u8; SHORT]> {
+        let (padded, length) = (pool.padded::<SHORT>(self.0)?, self.0.len() as u8);
+        let mut needs_escape = *self.0.last()? == b' ';
+        for (position, &byte) in padded.iter().enumerate() {
+            needs_escape |= ((position as u8) < length) & is_special(byte);
+        }
+        (!needs_escape).then_some(padded)
+    }
+
     /// How many characters the name takes.
     #[inline]
     pub fn width(self, text: &mut Text) -> usize {
-        if text.is_full() || is_plain(self.0) && self.0.last().is_some_and(|&last| last != b' ') {
+        if text.is_full() || self.short_and_plain(text.pool).is_some() {
             return self.0.len();
         }
         let start = text.len();
@@ -112,8 +114,10 @@ impl Name<'_> {
 impl Put for Name<'_> {
     #[inline]
     fn put(self, text: &mut Text) {
-        if !text.is_full() {
-            push_name(&mut text.out, self.0);
+        match self.short_and_plain(text.pool) {
+            _ if text.is_full() => {}
+            Some(padded) => text.put_padded(padded, self.0.len()),
+            None => push_name(&mut text.out, self.0),
         }
     }
 }
@@ -124,14 +128,15 @@ pub(super) struct Dotted<'a>(pub &'a [u8]);
 impl Put for Dotted<'_> {
     #[inline]
     fn put(self, text: &mut Text) {
-        let start = text.len();
-        text.put(Name(self.0));
-        let dot = |byte: &mut u8| *byte -= u8::from(*byte == b'/');
-        let name = &mut text.out[start..];
-        name.as_chunks_mut::<16>().0.iter_mut().for_each(|chunk| chunk.iter_mut().for_each(dot));
-        match name.last_chunk_mut::<16>() {
-            Some(last) => last.iter_mut().for_each(dot),
-            None => name.iter_mut().for_each(dot),
+        let dot = |byte: u8| byte - u8::from(byte == b'/');
+        match Name(self.0).short_and_plain(text.pool) {
+            _ if text.is_full() => {}
+            Some(padded) => text.put_padded(&padded.map(dot), self.0.len()),
+            None => {
+                let start = text.len();
+                push_name(&mut text.out, self.0);
+                text.out[start..].iter_mut().for_each(|byte| *byte = dot(*byte));
+            }
         }
     }
 }
@@ -158,22 +163,5 @@ impl Put for Character {
         text.put("'");
         push_unit(&mut text.out, unit, '\'');
         text.put("'");
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_special_byte_is_found_at_any_position() {
-        for (length, byte) in (1..20).flat_map(|length| (0..=255).map(move |byte| (length, byte))) {
-            let expected = matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\');
-            for (position, filler) in (0..length).zip(b" !#[]~".iter().cycle()) {
-                let mut bytes = vec![*filler; length];
-                bytes[position] = byte;
-                assert_eq!(is_plain(&bytes), expected, "{bytes:?}");
-            }
-        }
     }
 }

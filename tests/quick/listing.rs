@@ -1,5 +1,6 @@
 //! The text format, on our own fixtures. `UPDATE_EXPECTED=1` writes the expected files anew.
 
+use crate::support::class_file::ClassFile;
 use crate::support::{PROJECT, Scratch, assert_has};
 
 #[test]
@@ -99,4 +100,35 @@ fn the_attributes_of_the_jdks_own_tools_are_decoded() {
         assert_has(&modules, part);
     }
     assert!(!(listing + &modules).contains(": length = "));
+}
+
+#[test]
+fn a_special_byte_is_escaped_at_any_position_of_a_name() {
+    let spellings: [(u8, &str); 9] = [
+        (0x1f, "\\u001f"),
+        (b'!', "!"),
+        (b'"', "\\\""),
+        (b'/', "/"),
+        (b'\\', "\\\\"),
+        (b'~', "~"),
+        (0x7f, "\\u007f"),
+        (0x80, "\\x80"),
+        (0xff, "\\xff"),
+    ];
+    let (scratch, mut class, mut expected) = (Scratch::new(), ClassFile::new("A"), String::new());
+    // Names of up to 64 bytes take a faster way than longer ones.
+    for length in [1, 2, 16, 17, 63, 64, 65, 100] {
+        for position in 0..length {
+            let (before, after) = ("a".repeat(position), "z".repeat(length - position - 1));
+            let space = (b' ', if after.is_empty() { "\\u0020" } else { " " });
+            for (byte, spelling) in spellings.into_iter().chain([space]) {
+                let name = [before.as_bytes(), &[byte], after.as_bytes()].concat();
+                let field = class.member(0, name, "I", &[]);
+                class.fields.push(field);
+                expected += &format!("  int {before}{spelling}{after};\n");
+            }
+        }
+    }
+    scratch.write("A.class", class.bytes());
+    assert!(scratch.sh("jarfs cat A.class | grep '^  int '") == expected);
 }
