@@ -86,7 +86,7 @@ impl Name<'_> {
     /// The name with whatever follows it in the pool, if it is short and needs no escape. Work of a fixed
     /// size has no branch on the length, which could not be predicted.
     #[inline(always)]
-    fn short_and_plain<'p>(self, pool: &'p Pool) -> Option<&'p [u8; SHORT]> {
+    fn short_and_plain(self, pool: &Pool) -> Option<&[u8; SHORT]> {
         let (padded, length) = (pool.padded::<SHORT>(self.0)?, self.0.len() as u8);
         let mut needs_escape = *self.0.last()? == b' ';
         for (position, &byte) in padded.iter().enumerate() {
