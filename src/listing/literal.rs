@@ -95,6 +95,20 @@ impl Name<'_> {
         (!needs_escape).then_some(padded)
     }
 
+    /// Appends the spelling, with `change` applied to each of its bytes.
+    #[inline(always)]
+    fn put_changed(self, text: &mut Text, change: impl Fn(u8) -> u8) {
+        if text.is_full() {
+            return;
+        }
+        if let Some(padded) = self.short_and_plain(text.pool) {
+            return text.put_padded(&padded.map(change), self.0.len());
+        }
+        let start = text.len();
+        push_name(&mut text.out, self.0);
+        text.out[start..].iter_mut().for_each(|byte| *byte = change(*byte));
+    }
+
     /// How many characters the name takes.
     #[inline]
     pub fn width(self, text: &mut Text) -> usize {
@@ -114,11 +128,7 @@ impl Name<'_> {
 impl Put for Name<'_> {
     #[inline]
     fn put(self, text: &mut Text) {
-        match self.short_and_plain(text.pool) {
-            _ if text.is_full() => {}
-            Some(padded) => text.put_padded(padded, self.0.len()),
-            None => push_name(&mut text.out, self.0),
-        }
+        self.put_changed(text, |byte| byte);
     }
 }
 
@@ -128,16 +138,7 @@ pub(super) struct Dotted<'a>(pub &'a [u8]);
 impl Put for Dotted<'_> {
     #[inline]
     fn put(self, text: &mut Text) {
-        let dot = |byte: u8| byte - u8::from(byte == b'/');
-        match Name(self.0).short_and_plain(text.pool) {
-            _ if text.is_full() => {}
-            Some(padded) => text.put_padded(&padded.map(dot), self.0.len()),
-            None => {
-                let start = text.len();
-                push_name(&mut text.out, self.0);
-                text.out[start..].iter_mut().for_each(|byte| *byte = dot(*byte));
-            }
-        }
+        Name(self.0).put_changed(text, |byte| byte - u8::from(byte == b'/'));
     }
 }
 
