@@ -103,6 +103,26 @@ fn the_attributes_of_the_jdks_own_tools_are_decoded() {
 }
 
 #[test]
+fn of_all_bytes_only_plain_ascii_stands_for_itself_in_a_name() {
+    let (scratch, mut class) = (Scratch::new(), ClassFile::new("A"));
+    // A short name, and one that is too long for the faster way.
+    let names = [1, 100].into_iter().flat_map(|length| {
+        (0..=255).map(move |byte| (byte, [&[byte][..], &vec![b'z'; length]].concat()))
+    });
+    for (_, name) in names.clone() {
+        let field = class.member(0, name, "I", &[]);
+        class.fields.push(field);
+    }
+    scratch.write("A.class", class.bytes());
+    let listed = scratch.sh("jarfs cat A.class | sed -n 's/^  int \\(.*\\);$/\\1/p'");
+    assert_eq!(listed.lines().count(), 512);
+    for ((byte, name), line) in names.zip(listed.lines()) {
+        let is_plain = matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\');
+        assert_eq!(line.as_bytes() == name, is_plain, "{line}");
+    }
+}
+
+#[test]
 fn a_special_byte_is_escaped_at_any_position_of_a_name() {
     let spellings: [(u8, &str); 9] = [
         (0x1f, "\\u001f"),
