@@ -99,6 +99,7 @@ impl Digits {
         let Some(&digits) = SMALL.get(number as usize) else { return Self::of_large(number) };
         // Every digit already has the one bit of a space.
         let ascii = u64::from(digits) | u64::from_le_bytes([b' '; 8]);
+        // Counting the leading zeros of `digits` would be slow on some processors.
         let count =
             1 + usize::from(number > 9) + usize::from(number > 99) + usize::from(number > 999);
         Self { ascii: ascii.to_le_bytes(), count }
